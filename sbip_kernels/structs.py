@@ -28,6 +28,13 @@ FootFlags = Annotated[Bytes, 4]
 PerJoint = Annotated[Array, 12]
 
 _SCALARS = {float: np.float64, int: np.int64, bool: np.bool_, complex: np.complex128}
+_CACHE_LINE = 64
+
+
+def _aligned_zeros(dtype: np.dtype) -> NDArray[Any]:
+    """Starts on a cache line: vector instructions that straddle two are slower."""
+    memory = np.zeros(dtype.itemsize + _CACHE_LINE, np.uint8)
+    return np.ndarray(1, dtype, memory, -memory.ctypes.data % _CACHE_LINE)
 
 
 class _Field:
@@ -81,7 +88,7 @@ class Struct:
         cls.dtype = np.dtype(fields, align=True)
 
     def __init__(self, record: NDArray[Any] | None = None) -> None:
-        self.record = np.zeros(1, self.dtype) if record is None else record
+        self.record = _aligned_zeros(self.dtype) if record is None else record
         if self.record.dtype != self.dtype or self.record.shape != (1,):
             raise TypeError(f"{type(self).__name__} needs one element of its own dtype")
         for name, part in self.parts.items():

@@ -100,7 +100,8 @@ def _evaluate(work: DualSet) -> int:
     """Bring `value` to `step`, and return the row farthest out of bounds, or -1."""
     set_line(work.value, 0, 1.0, work.tableau, ORIGIN)
     for j in range(DIRECTIONS):
-        add_line(work.value, 0, work.step[j], work.tableau, j)
+        if work.step[j] != 0.0:
+            add_line(work.value, 0, work.step[j], work.tableau, j)
     worst, largest = -1, _TOLERANCE
     for i in range(ROWS):
         excess = work.scale[i] * max(work.value[i] - work.upper[i], work.lower[i] - work.value[i])

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from sbip_kernels.compiled import entry_point, kernel
 from sbip_kernels.structs import Array, FootVectors, Integers, Struct
 from sbip_kernels.vectors import Triple, cross, dot, moved
+from wbc.bias import Inertias, fill_bias, screw
 from wbc.records import Dynamics
 
 __all__ = ["RigidBodies", "invert_leg"]
@@ -23,6 +24,7 @@ _SINGULAR_DAMPING = 0.02
 class _Legs(Struct):
     joints: Annotated[Integers, 4, 3]
     foot_offset: FootVectors
+    inertias: Inertias
 
 
 class RigidBodies:
@@ -50,23 +52,23 @@ class RigidBodies:
             if list(model.supports[frame.parentJoint])[2:] != list(legs.joints[leg] + 2):
                 raise ValueError(f"{name!r} does not end the leg of joints {legs.joints[leg]}")
             legs.foot_offset[leg] = frame.placement.translation
+        for link, inertia in enumerate(model.inertias):
+            legs.inertias.mass[link], legs.inertias.centre[link] = inertia.mass, inertia.lever
+            legs.inertias.moments[3 * link : 3 * link + 3] = inertia.inertia
+        legs.inertias.gravity = model.gravity.linear
         self._data = data = model.createData()  # the views below live as long as it does
-        # In the world's frame, the first also leaves the joints' placements and Jacobians behind.
-        self.algorithms = (
-            partial(pin.crba, model, data, state[0], pin.Convention.WORLD),
-            partial(pin.nonLinearEffects, model, data, *state[:2]),
-        )
-        views = (*state, data.M, data.nle, data.J, _placements(data), legs, dynamics)
+        # In the world's frame, it also leaves the joints' placements and Jacobians behind.
+        self.crba = partial(pin.crba, model, data, state[0], pin.Convention.WORLD)
+        views = (*state, data.M, data.J, _placements(data), legs, dynamics)
         self.call = (_fill_dynamics, *views)
         """The kernel and its arguments, for a caller that compiles several at once."""
 
     @cached_property
     def update(self) -> Callable[[], None]:
-        (inertia, bias), fill = self.algorithms, partial(entry_point(*self.call), *self.call[1:])
+        crba, fill = self.crba, partial(entry_point(*self.call), *self.call[1:])
 
         def update() -> None:
-            inertia()
-            bias()
+            crba()
             fill()
 
         return update
@@ -88,7 +90,6 @@ def _fill_dynamics(
     v: Array,
     armature: Array,
     mass: Array,
-    bias: Array,
     jacobian: Array,
     placements: Array,
     legs: _Legs,
@@ -96,7 +97,7 @@ def _fill_dynamics(
 ) -> None:
     dynamics.q[18] = q[18]
     for i in range(18):
-        dynamics.q[i], dynamics.v[i], dynamics.bias[i] = q[i], v[i], bias[i]
+        dynamics.q[i], dynamics.v[i] = q[i], v[i]
         for j in range(i + 1):
             dynamics.mass_matrix[i, j] = dynamics.mass_matrix[j, i] = mass[j, i]
     for joint in range(12):
@@ -105,6 +106,7 @@ def _fill_dynamics(
         for j in range(3):
             dynamics.rotation[i, j] = placements[1, j, i]
     _fill_centroid(dynamics)
+    fill_bias(legs.inertias, legs.joints, placements, jacobian, dynamics)
     for leg in range(4):
         knee = legs.joints[leg, 2] + 2
         for i in range(3):
@@ -142,8 +144,8 @@ def _fill_foot(dynamics: Dynamics, jacobian: Array, legs: _Legs, leg: int) -> No
     velocity = spin = drift = (0.0, 0.0, 0.0)
     for k in range(9):
         j = k if k < 6 else legs.joints[leg, k - 6] + 6
-        axis = (jacobian[3, j], jacobian[4, j], jacobian[5, j])
-        lever = moved((jacobian[0, j], jacobian[1, j], jacobian[2, j]), cross(axis, foot), 1.0)
+        lever, axis = screw(jacobian, j)
+        lever = moved(lever, cross(axis, foot), 1.0)
         speed = dynamics.v[j]
         if k >= 6:
             drift = moved(moved(drift, cross(spin, lever), speed), cross(velocity, axis), speed)

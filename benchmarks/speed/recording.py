@@ -18,10 +18,10 @@ SCENARIO = "anymal_c_soft"
 
 
 class _Step(Struct):
+    work: Workspace  # first, as in the controller
     dynamics: Dynamics
     limits: Limits
     request: Request
-    work: Workspace
     result: Result
 
 
@@ -112,13 +112,13 @@ class WholeBodyStep:
             np.ascontiguousarray(recording.requests).view(np.uint8).reshape(len(recording), -1)
         )
         self.inputs = list(zip(recording.q, recording.v, requests, strict=True))
-        (inertia, bias), update = self.dynamics.algorithms, self.dynamics.update
-        solve = partial(machine_code(solve_step), *(memory[name] for name in _Step.parts))
+        crba, update = self.dynamics.crba, self.dynamics.update
+        records = memory.dynamics, memory.limits, memory.request, memory.work, memory.result
+        solve = partial(machine_code(solve_step), *records)
 
         def floor(q: Array, v: Array, _: Any) -> None:
             to_q[:], to_v[:] = q, v
-            inertia()
-            bias()
+            crba()
 
         def dynamics_only(q: Array, v: Array, request: Any) -> None:
             to_q[:], to_v[:], to_request[:] = q, v, request

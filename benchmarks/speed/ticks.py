@@ -85,7 +85,7 @@ def _print_ratios(times: dict[str, Array], limited: Array, saturated: Array) -> 
     for label, sample in (
         ("TSID", times["tsid"]),
         ("placo", times["placo"]),
-        ("Floor: Pinocchio's `crba` and `nonLinearEffects`", times["floor"]),
+        ("Floor: Pinocchio's `crba`", times["floor"]),
         ("**Whole-body step**", times["step"]),
         (f"… the {limited.mean():.0%} with a limit active", times["step"][:, limited]),
         ("**`controller.step`, true state**", times["true"]),
@@ -108,7 +108,7 @@ def _print_stages(trot: Recording, blind: Recording, unit: float, times: dict[st
     floor, dynamics, step = (np.median(times[name]) for name in ("floor", "dynamics", "step"))
     stages = (
         ("Pinocchio", floor),
-        ("Copying the request, entering compiled code, the feet", dynamics - floor),
+        ("Copying the request, entering compiled code, the feet and the bias", dynamics - floor),
         ("Five levels", step - dynamics),
     )
     print_table(

@@ -13,7 +13,6 @@ from sbip.control.senses import believed_state, gate, new_records
 from sbip.control.status import Status, pooled_ground
 from sbip.errors import InputError, unknown_choice
 from sbip.estimation.gate import COMPLAINTS, Verdict
-from sbip.estimation.ground import estimate_ground
 from sbip.estimation.payload import Footing
 from sbip.planning.choices import CONTACTS, GAITS, PLANNERS, SOLVERS, Gait
 from sbip.planning.headway import REASONS
@@ -128,13 +127,12 @@ class LocomotionController:
             refine = NonlinearPlanner(r.body, r.tuning, r.ahead, r.terrain, r.planning).refine
             stages["adopt_solution"] = lambda *records: adopt(*records) and (refine() or True)
         elif callable(self._planner):
-            stages["look_ahead"] = stages["pose_problem"] = stages["solve_problem"] = lambda *_: (
-                None
-            )
+            stages["solve_problem"] = lambda *_: None
             stages["adopt_solution"] = seams.planner_stage(self._planner, r)
         if self._ground_estimator is not None:
-            ours = machine_code(estimate_ground)
-            stages["estimate_ground"] = seams.ground_stage(self._ground_estimator, r, ours)
+            stages["observe"] = seams.ground_stage(
+                self._ground_estimator, machine_code(tick.observe)
+            )
         self._gate, self._hang, self._update = link(gate), link(tick.hang), self._bodies.update
         self._sense, self._act = link(tick.sense, stages), link(tick.act, stages)
 

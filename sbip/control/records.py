@@ -26,6 +26,7 @@ from wbc.step import Workspace
 
 
 class Records(Struct):
+    workspace: Workspace  # first, where memory is aligned
     body: Body
     tuning: Tuning
     orders: Orders
@@ -45,7 +46,6 @@ class Records(Struct):
     expectation: Expectation
     paths: JointPaths
     demand: Demand
-    workspace: Workspace
     result: Result
     commands: Commands
     telemetry: Telemetry

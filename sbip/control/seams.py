@@ -79,12 +79,12 @@ def take_base(estimator: StateEstimator, seen: Measurement, r: Records) -> bool:
 
 
 def ground_stage(
-    estimator: GroundEstimator, r: Records, ours: Callable[..., None]
-) -> Callable[..., None]:
+    estimator: GroundEstimator, ours: Callable[[Records], None]
+) -> Callable[[Records], None]:
     """Ours still runs first, for the filtered loads that the terrain's map needs."""
 
-    def stage(*records: Any) -> None:
-        ours(*records)
+    def stage(r: Records) -> None:
+        ours(r)
         answer = estimator(situation(r))
         grounds = [answer] * 4 if isinstance(answer, Ground) else answer
         if not isinstance(grounds, Sequence) or [type(each) for each in grounds] != [Ground] * 4:

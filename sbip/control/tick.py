@@ -1,4 +1,8 @@
-"""One tick. Each line writes the record that it names last, and only reads the others."""
+"""One tick. Each stage writes the record that it names last, and only reads the others.
+
+A call from Python costs more than most stages do, so they are compiled in runs. A run ends
+wherever a user's own code may step in.
+"""
 
 from collections.abc import Callable
 
@@ -28,12 +32,32 @@ from sbip.planning.stride import choose_stride
 from sbip.planning.swing import move_swing
 from sbip.planning.trunk import aim_trunk
 from sbip.signals import Velocity
+from sbip_kernels.compiled import kernel
 from wbc.step import solve_step
 
 
 # fmt: off
 def sense(r: Records) -> int:
     """From the observation that the gate accepted to what is believed."""
+    observe(r)
+    return map_and_predict(r)
+
+
+def act(r: Records, asked: Velocity, rigid: bool, find_dynamics: Callable[[], None]) -> str | None:
+    """From what is believed to the drives' command; or why the last command must stand."""
+    find_dynamics()
+    if plan_motion(asked.forward, asked.lateral, asked.yaw, rigid, r):
+        p = r.planning
+        solve_problem(p.problem, p.solution)
+        if not adopt_solution(r.body, r.ahead, p.preview, p.problem, p.solution, p.plan):
+            return "the planner found no solution"
+    request_motion(r)
+    solve_step(r.dynamics, r.demand.limits, r.demand.request, r.workspace, r.result)
+    return None if send_command(r) else "the whole-body controller found no solution"
+
+
+@kernel
+def observe(r: Records) -> None:
     body, tuning, reading, legs, expected = r.body, r.tuning, r.reading, r.legs, r.expectation
     contacts, estimate, terrain = r.contacts, r.estimate, r.terrain
     measure_legs(body, reading, legs)
@@ -41,25 +65,30 @@ def sense(r: Records) -> int:
     sense_contacts(body, tuning, reading, legs, r.drives, expected, estimate, terrain, contacts)
     estimate_base(body, tuning, reading, legs, contacts, terrain, estimate)
     estimate_ground(body, tuning, reading, expected, contacts, estimate, terrain, r.ground)
-    map_terrain(body, tuning, reading, expected, contacts, estimate, r.ground, terrain)
-    return estimate_payload(body, reading, legs, expected, contacts, estimate, r.payload)
 
 
-def act(r: Records, asked: Velocity, rigid: bool, find_dynamics: Callable[[], None]) -> str | None:
-    """From what is believed to the drives' command; or why the last command must stand."""
+@kernel
+def map_and_predict(r: Records) -> int:
+    body, reading, expected, estimate = r.body, r.reading, r.expectation, r.estimate
+    map_terrain(body, r.tuning, reading, expected, r.contacts, estimate, r.ground, r.terrain)
+    footing = estimate_payload(body, reading, r.legs, expected, r.contacts, estimate, r.payload)
+    predict(body, reading, r.commands, r.drives, estimate, r.terrain, expected, r.prediction)
+    return footing
+
+
+@kernel
+def plan_motion(forward: float, lateral: float, yaw: float, rigid: bool, r: Records) -> bool:
+    """True if it has posed the MPC a new problem."""
     body, tuning, orders, reading, ahead = r.body, r.tuning, r.orders, r.reading, r.ahead
     p, terrain, expected = r.planning, r.rigid_terrain if rigid else r.terrain, r.expectation
     caution, goal, stride, schedule, plan = p.caution, p.goal, p.stride, p.schedule, p.plan
-    predict(body, reading, r.commands, r.drives, r.estimate, r.terrain, expected, r.prediction)
-    find_dynamics()
     locate(body, reading, r.payload, r.prediction, r.dynamics, ahead)
     if rigid:
         assume_rigid(body, tuning, reading, r.contacts, r.estimate, expected, r.terrain, terrain)
-
     take_caution(body, tuning, ahead, r.contacts, r.terrain, goal, schedule, p.swing, caution)
-    judge_headway(asked.forward, asked.lateral, asked.yaw,
-                  body, tuning, ahead, r.terrain, caution, goal, p.headway)
-    if due := is_due(tuning, ahead, plan):
+    judge_headway(forward, lateral, yaw, body, tuning, ahead, r.terrain, caution, goal, p.headway)
+    due = is_due(tuning, ahead, plan)
+    if due:
         choose_stride(body, tuning, orders, r.drives, ahead, terrain, caution, goal, schedule,
                       stride)
     govern(body, tuning, orders, reading, r.estimate, terrain, caution, p.headway, stride,
@@ -73,19 +102,25 @@ def act(r: Records, asked: Velocity, rigid: bool, find_dynamics: Callable[[], No
         look_ahead(body, tuning, orders, ahead, terrain, caution, goal, stride, schedule, p.swing,
                    p.trunk, p.preview)
         pose_problem(body, tuning, caution, stride, schedule, p.preview, plan, p.problem)
-        solve_problem(p.problem, p.solution)
-        if not adopt_solution(body, ahead, p.preview, p.problem, p.solution, plan):
-            return "the planner found no solution"
+    return due
 
-    aim_joints(body, tuning, r.dynamics, ahead, caution, schedule, p.swing, r.paths)
-    track(body, tuning, orders, r.dynamics, ahead, r.terrain, goal, schedule, r.paths, p.trunk,
-          plan, caution, r.demand)
-    solve_step(r.dynamics, r.demand.limits, r.demand.request, r.workspace, r.result)
-    if not command_drives(body, tuning, reading, r.drives, r.dynamics, ahead, stride,
-                          schedule, r.paths, r.demand, r.result, r.commands):
-        return "the whole-body controller found no solution"
-    report(r, r.telemetry)
-    return None
+
+@kernel
+def request_motion(r: Records) -> None:
+    body, tuning, p = r.body, r.tuning, r.planning
+    aim_joints(body, tuning, r.dynamics, r.ahead, p.caution, p.schedule, p.swing, r.paths)
+    track(body, tuning, r.orders, r.dynamics, r.ahead, r.terrain, p.goal, p.schedule, r.paths,
+          p.trunk, p.plan, p.caution, r.demand)
+
+
+@kernel
+def send_command(r: Records) -> bool:
+    p = r.planning
+    solved = command_drives(r.body, r.tuning, r.reading, r.drives, r.dynamics, r.ahead, p.stride,
+                            p.schedule, r.paths, r.demand, r.result, r.commands)
+    if solved:
+        report(r, r.telemetry)
+    return solved
 # fmt: on
 
 

@@ -40,9 +40,17 @@ def test_each_record_has_one_writer(planner):
 
         return call
 
-    calls = kernel_calls(tick.sense, tick.act)
-    stages = {name: watched(name, machine_code(call[0])) for name, call in calls.items()}
-    driver._sense, driver._act = link(tick.sense, stages), link(tick.act, stages)
+    def opened(function):
+        """Its runs of stages as plain Python, with every stage watched."""
+        stages = {
+            name: opened(kernel.py_func)
+            if kernel.__module__ == tick.__name__
+            else watched(name, machine_code(kernel))
+            for name, (kernel, *_) in kernel_calls(function).items()
+        }
+        return link(function, stages)
+
+    driver._sense, driver._act = opened(tick.sense), opened(tick.act)
     answers(driver, observations)
 
     assert not written.pop("is_due")
