@@ -82,14 +82,20 @@ class Tuning(_Keyed):
     acceleration: float = _key(_ACCELERATION, 0.26, 0.01, 0.6, "The fastest change of the command")
     catch_up: float = _key(_RATE, 0.3, 0, 1.5, "The integral gain on the velocity's error")
 
-    high_step: float = _key(_LENGTH, 0.63, 0.1, 0.75, "The clearance after a stumble")
+    high_step: float = _key(
+        _LENGTH,
+        0.63,
+        0.1,
+        0.75,
+        "A blocked foot's clearance; other feet's too, if joints are quick",
+    )
     alert_time: float = _key(_TIME, 8, 0, 60, "How long steps stay high after a stumble")
     retry_time: float = _key(_TIME, 0.8, 0.3, 3, "The least time for a blocked foot's second try")
     give_up_time: float = _key(_TIME, 16, 4, 1e4, "How long it tries without getting anywhere")
 
     replan_period: float = _key(_TIME, 0.1, 0.005, 0.5, "From one solve of the MPC to the next")
     sway_weight: float = _key(
-        _RATIO, 1.2, 0, 10, "The MPC's extra cost of sideways speed error, relative to the usual"
+        _RATIO, 2.8, 0, 10, "The MPC's extra cost of sideways speed error, relative to the usual"
     )
     foothold_weight: float = _key(_RATIO, 0.11, 0.005, 10, "The MPC's cost of moving a foothold")
     zmp_weight: float = _key(_RATIO, 0.06, 0.005, 10, "The MPC's cost of shifting the ZMP")

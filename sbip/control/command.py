@@ -35,10 +35,10 @@ from wbc.records import FAILED, Dynamics, Result
 
 _SLOWEST_LOOP = 0.003  # s: a drive's own loop must be stable though it acts only this often
 _QUICKEST_SPRING = 0.02  # s: the least kd/kp, which leaves room for a lag in the torque
-_SOFTENING = 1.5  # per unit of sinkage ratio: a stiff damper on a spring makes the base surge
+_SOFTENING = 2.0  # per unit of sinkage ratio: a stiff damper on a spring makes the base surge
 _LABOURED = 0.8  # likewise, at full labour: slow knees have no torque to spend against it
 _PULL = 0.6  # a stance damper's reference, from the base's motion towards the wanted
-_GOVERNOR = 2.0  # times more damping, of the speed by which a sinking leg's joint is too fast
+_GOVERNOR = 6.0  # times more damping, of the speed by which a sinking leg's joint is too fast
 _EASING = 0.1  # rad per time scale
 _LARGEST_ERROR = 0.5  # rad
 _LARGEST_STEP = 0.4  # of a torque limit, from one tick to the next

@@ -201,6 +201,7 @@ class Terrain(Struct):
     landing_height: PerFoot
     beyond: PerFoot  # how far below a searching foot the ground is guessed to be
     landing_site: FootPoints
+    guessed_load: PerFoot  # from which a standing foot's landing height was worked out; or zero
     slid: PerFoot  # the height that a foot has lost since it landed, by sliding down a slope
     peak_load: PerFoot
     print_count: int

@@ -33,6 +33,7 @@ _HEIGHT_MARGIN = 0.01  # of the height, as are the next two
 _SEARCH_MARGIN, _FARTHEST_GUESS = 0.04, 0.3
 _SETTLED = 4.0  # time scales, after which a foot's sinkage is that of its load
 _ROUGHNESS_GAIN = 0.15  # for each landing
+_DRIFT = 6.0  # time scales: a stride, at two standard deviations of the vertical speed
 _KNOWN = 0.5  # the confidence of a stated ground
 _OWN_SHARE = 0.4  # of a foot's own last height, against the plane's, in what it expects
 
@@ -73,6 +74,9 @@ def map_terrain(
     terrain.friction, terrain.surprise = fit.friction, 0.0
     terrain.unknown = expectation.stepping * max(1 - total(fit.confidence) / (4 * _KNOWN), 0.0)
     for leg in range(4):
+        # A height that was worked out from a standing foot's load moves with the belief.
+        revision = fit.compliance[leg] - terrain.compliance[leg]
+        terrain.landing_height[leg] += revision * terrain.guessed_load[leg]
         compliance = terrain.compliance[leg] = fit.compliance[leg]
         terrain.lag[leg], terrain.elastic[leg] = fit.lag[leg], fit.rebound[leg] * compliance
         site, height = flat(row(estimate.foot, leg)), estimate.foot[leg, 2]
@@ -92,12 +96,14 @@ def map_terrain(
                 terrain.surprise = max(terrain.surprise, missed + terrain.beyond[leg])
             continue
         if contacts.age[leg] == 0:
-            _land(leg, site, height + fit.entry[leg], terrain)
+            doubt = 0.0 if reading.has_base else estimate.kalman.covariance[2, 2] ** 0.5
+            _land(leg, site, height + fit.entry[leg], _DRIFT * body.time_scale * doubt, terrain)
         elif contacts.age[leg] > _SETTLED * body.time_scale and not expectation.unloading[leg]:
             gain = 1.0 if reading.ticks == 1 else blend(reading.dt, body.time_scale)
             terrain.landing_height[leg] += gain * (
                 height + compliance * load - terrain.landing_height[leg]
             )
+            terrain.guessed_load[leg] += gain * (load - terrain.guessed_load[leg])
         if not expectation.unloading[leg] and expectation.contact[leg] > -1:
             terrain.peak_load[leg] = max(terrain.peak_load[leg], load)
             deepest = (
@@ -122,10 +128,12 @@ def _due_height(leg: int, site: complex, terrain: Terrain) -> float:
 
 
 @kernel
-def _land(leg: int, site: complex, height: float, terrain: Terrain) -> None:
+def _land(leg: int, site: complex, height: float, drift: float, terrain: Terrain) -> None:
+    """As much of the surprise as the odometry may have drifted by is no roughness."""
     terrain.surprise = max(terrain.surprise, abs(height - _due_height(leg, site, terrain)))
-    terrain.roughness += _ROUGHNESS_GAIN * (terrain.surprise - terrain.roughness)
-    terrain.landing_height[leg], terrain.peak_load[leg] = height, 0.0
+    terrain.roughness += _ROUGHNESS_GAIN * (max(terrain.surprise - drift, 0.0) - terrain.roughness)
+    terrain.landing_height[leg] = height
+    terrain.peak_load[leg] = terrain.guessed_load[leg] = 0.0
     terrain.beyond[leg], terrain.slid[leg], terrain.landing_site[leg] = 0.0, 0.0, site
 
 

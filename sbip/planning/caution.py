@@ -17,6 +17,7 @@ _SLIDE, _SLIDE_MEMORY = 0.07, 8.0  # of the height, lost in one stance; time sca
 _BACKSLIDING, _RECOVERED = 1.6, 0.2  # recent slides
 _LOOSE = 0.8  # in soil every foot slides
 _BRISK_RISE, _HIGHER = 0.4, 0.3  # time scales; the share more for each stumble
+_SWEEP, _LEAST_HIGH = 1.9, 0.35  # paces at which a raised foot must still cross; of the height
 _SHALLOW_SOIL, _DEEP_SOIL = 0.012, 0.05  # of the height, under half the weight
 _SPRINGY = 1.3  # times the rebound: a damped spring is slow to show all of it
 _GRIPPY, _SLICK = 0.45, 0.3  # believed friction
@@ -46,10 +47,7 @@ def take_caution(
     stumbled = _watch_feet(body, ahead, contacts, terrain, goal, schedule, caution)
     # The first landings on unknown ground also correct a guess of how deep the feet stood.
     stumbled |= terrain.surprise > _STARTLING * (1 + 2 * terrain.unknown) * body.height
-    # Slow knees go no higher than they can in a brisk step, until that has failed.
-    brisk = _BRISK_RISE * body.time_scale * body.lift_speed * (1 + _HIGHER * caution.stumbles)
-    is_slow = body.lift_speed < body.pace
-    caution.high_step = min(brisk, tuning.high_step) if is_slow else tuning.high_step
+    caution.high_step = min(_highest_step(body, caution.stumbles), tuning.high_step)
     passing = length(place - caution.alert_place) < 2 * length(body.stance[0])
     caution.alert_left -= dt / _LONGEST_WATCH if passing else dt
     if stumbled:
@@ -74,6 +72,17 @@ def take_caution(
     caution.upset = max(
         caution.alert, caution.soil * schedule.clock.walking, _UPSETTING_PUSH * caution.hurry
     )
+
+
+@kernel
+def _highest_step(body: Body, stumbles: float) -> float:
+    """Slow knees go no higher than they can in a brisk step, until that has failed.
+
+    Quicker ones leave the hip a lever: the nearer a foot is, the more slowly the hip sweeps it.
+    """
+    if body.lift_speed < body.pace:
+        return _BRISK_RISE * body.time_scale * body.lift_speed * (1 + _HIGHER * stumbles)
+    return max(1 - _SWEEP * body.pace / body.swing_speed, _LEAST_HIGH) * body.height
 
 
 @kernel

@@ -19,7 +19,7 @@ LOW_STEP = 0.2  # of the height: a higher step is a reflex, and may be rough
 PEAK_TO_MEAN = 1 / (1 - RAMP)
 _CORNER = 0.1  # of the crossing, over which a ramp ends, so that the torque has no step
 
-_SHORTEST_AIR_TIME, _LONGEST_SWING = 0.6, 1.58
+_SHORTEST_AIR_TIME, _LONGEST_SWING = 0.6, 1.7
 _SPEED_SHARE, _ACCELERATION_SHARE = 0.82, 0.75  # of what the joints can give a foot
 _HEAVY_LEG = 0.066  # of the mass: a leg that moves this much with its foot gets half that share
 _LEAST_LEVER = 0.7  # of a standing leg's
@@ -37,7 +37,7 @@ _SPARE_SPEED, _FLYING_SPARE = 1.05, 1.7
 # However quick the legs, balance gives out at about this many paces: more per share of a stride in
 # flight; fewer per time scale of delay, per height that soil yields, and per rotors' share of a
 # leg's inertia. They are fitted to the bundled robots' falls on floors, and to Go2's on sand.
-_FASTEST, _FLYING, _ENOUGH_FLIGHT, _SLOWEST = 0.72, 9.5, 0.125, 0.5
+_FASTEST, _FLYING, _ENOUGH_FLIGHT, _SLOWEST = 0.72, 9.5, 0.125, 0.57
 _DELAY_SLOWING, _SOIL_SLOWING, _ROTOR_SLOWING = 3.5, 3.3, 0.5
 _LEAST_ROTORS = 0.2  # Go2's own: the fit says nothing of lighter ones
 _ROUGH_SLOWING = 5.0  # per unit of roughness over the height

@@ -49,9 +49,9 @@ _WARY_SOIL = 0.5  # the wariness on it
 _LONGEST_TRANSFER = 1.5
 _STEADY, _URGENT = 0.5, 0.1  # the time in which the swing's length follows
 _FIRMING = 1.0  # and the transfer's, on ground that firms; ground that softens is urgent
-_SINKING_SPEED, _SINKING_LIFT = 0.9, 0.86  # of the pace, and of the speed at which a foot can rise
+_SINKING_SPEED, _SINKING_LIFT = 1.05, 0.86  # of the pace, and of the speed at which a foot can rise
 _QUICK_TRANSFER = 0.35  # of the usual, after a push, on soil, at speed, or to leave time for flight
-_LANDING_SHARE = 0.5  # of the speed at which the foot will sink
+_LANDING_SHARE = 0.7  # of the speed at which the foot will sink
 _CLEARANCE, _HURRIED_CLEARANCE, _MOST_ROUGH_CLEARANCE = 0.09, 0.05, 0.15
 _PER_ROUGHNESS, _PER_COVER = 1.3, 1.2  # clearance for each unit of these
 # Of the high step. A foot that must catch a push has no time for more, the kick of lifting it digs
@@ -61,6 +61,7 @@ _AFFORDABLE_TIME, _LEAST_AFFORDABLE, _MOST_AFFORDABLE = 0.44, 0.25, 0.6  # to ri
 _WIDENING, _ALERT_WIDTH = 0.3, 0.85  # of the standing track, and of that wider one
 _REACH, _EASY_LEG, _ALERT_LEG, _LONGEST_LEG = 0.62, 0.96, 0.86, 0.99  # of the longest leg,
 _FOLDED_LEG, _LEAST_EASY_DROP = 0.3, 0.55  # as are these
+_FURTHEST_LOAD = 0.8  # of a foot's full load, under which its leg is longest
 _UNFOLDED, _BELLY_ROOM = 1.1, 0.1  # of the shortest leg; of the height
 _CROUCHING_STRENGTH = 1.7  # weaker knees cannot afford to crouch
 _MOST_COUNTER_PITCH = 0.22  # rad, per stride of the feet's summed travel
@@ -120,8 +121,9 @@ def choose_stride(
     pitch = clip(tuning.counter_pitch * moment / body.pitch_inertia, 0.0, most)
     stride.counter_pitch, stride.smoothness = -level * pitch, level * min(2 * landing, 1.0)
 
-    travel = speed * (period * (1 - landing) + stride.transfer) / 2
-    load = foot_load if clock.walking else 0.0
+    # A foot is never at its deepest and its furthest at once: it is furthest while the load passes.
+    travel = speed * period * (1 - landing) / 2
+    load = _FURTHEST_LOAD * foot_load if clock.walking else 0.0
     _choose_height(body, tuning, terrain, caution, ahead.mass, load, travel, stride)
 
 
