@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 
 import sbip
+from sbip.control.senses import new_records
+from sbip.planning.caution import take_caution
 from sbip.planning.records import FootState
 from tests.control.walking import NOISY, RIGID, attitude, controller, robot, trot, velocities, walk
 
@@ -116,6 +118,18 @@ def test_it_climbs_stairs(simulator):
 def test_it_takes_a_kerb_in_sand():
     ground = {"law": "granular", "hardness": 2, "steps": [{"x_min": 0.9, "height": 0.11}]}
     assert walk(on_a_floor(5, {"ground": ground}))["q"][-1, 0] > 1.7
+
+
+def test_after_a_stumble_slower_joints_step_less_high():
+    def high_step(joint_speed):
+        r = new_records(robot("go2"), None, 400, None)
+        p = r.planning
+        r.body.swing_speed *= joint_speed
+        known = r.body, r.tuning, r.ahead, r.contacts, r.terrain, p.goal, p.schedule, p.swing
+        take_caution(*known, p.caution)
+        return p.caution.high_step / r.tuning.high_step
+
+    assert high_step(2) == 1 > high_step(0.7) > high_step(0.1) > 0.5
 
 
 def test_with_heavy_feet_it_trots_more_slowly(tmp_path):

@@ -32,5 +32,11 @@ def test_it_keeps_its_speed_up_a_dune():
     assert velocities(log, 4)[:, 0].mean() > 0.65
 
 
+def test_it_keeps_its_speed_and_its_grip_on_springs_that_sink_half_its_height():
+    log = blind(1.0, {"stiffness": 500, "damping": 30}, 8)
+    assert velocities(log, 5)[:, 0].mean() == pytest.approx(1.0, rel=0.03)
+    assert sbip.kpis(log)["slip_per_metre"] < 0.45
+
+
 def test_it_wades_through_mud_with_no_firm_base():
     assert blind(0.5, {"material": "mud", "thickness": 1.0})["q"][-1, 0] > 2

@@ -8,6 +8,7 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 import sbip
+from sbip.sweep.challenges import with_sinkage_ratio
 from sbip.sweep.survival import failure
 from tests.control.walking import (
     BLIND,
@@ -29,9 +30,9 @@ from tests.control.walking import (
 every_robot = pytest.mark.parametrize("name", GROUNDS)
 # Heading and lateral RMSE as docs/results.md gives them, on soft ground and on a floor.
 PUBLISHED = {
-    "anymal_c": ((0.014, 0.023), (0.011, 0.017)),
-    "go2": ((0.024, 0.012), (0.011, 0.013)),
-    "solo12": ((0.006, 0.014), (0.004, 0.010)),
+    "anymal_c": ((0.016, 0.018), (0.013, 0.014)),
+    "go2": ((0.021, 0.008), (0.012, 0.010)),
+    "solo12": ((0.005, 0.013), (0.004, 0.010)),
 }
 
 
@@ -79,6 +80,11 @@ def test_it_goes_every_way(command):
 )
 def test_it_walks_through_hardship(hardship):
     assert_walks(trot(5.0, hardship))
+
+
+def test_slow_knees_walk_on_springs_that_sink_half_the_standing_height():
+    slow = trot(6.0, {"command.forward": 0.3}, "anymal_c")
+    assert_walks(with_sinkage_ratio(slow, robot("anymal_c"), 0.5))
 
 
 @pytest.mark.parametrize(

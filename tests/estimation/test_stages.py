@@ -178,6 +178,13 @@ def test_one_false_fit_does_not_replace_the_belief_but_two_do():
     assert tread(r, 800, 30) == pytest.approx(800, rel=0.2)
 
 
+def survey(r, ticks=1):
+    for _ in range(ticks):
+        tick(r)
+        known = r.body, r.tuning, r.reading, r.expectation, r.contacts, r.estimate, r.ground
+        map_terrain(*known, r.terrain)
+
+
 def test_the_terrain_is_the_plane_through_the_feet():
     r, slope = standing(), 0.2 - 0.1j
     sites = r.body.stance
@@ -185,11 +192,31 @@ def test_the_terrain_is_the_plane_through_the_feet():
         [sites.real, sites.imag, 1 + (sites * slope.conjugate()).real]
     )
     r.contacts.touching, r.contacts.age, r.ground.compliance = True, 10, 0
-    for _ in range(400):
-        tick(r)
-        known = r.body, r.tuning, r.reading, r.expectation, r.contacts, r.estimate, r.ground
-        map_terrain(*known, r.terrain)
+    survey(r, 400)
     assert (r.terrain.slope, r.terrain.level) == pytest.approx((slope, 1), abs=1e-3)
+
+
+@pytest.mark.parametrize("first_belief", [0, 1 / 2000, 1 / 500])
+def test_a_first_landing_is_no_surprise_once_the_stiffness_is_known(first_belief):
+    r, compliance = standing(), 1 / 1000
+    r.ground.smooth_load = r.body.weight / 4
+    r.estimate.foot[:, 2] = -compliance * r.body.weight / 4
+    r.contacts.touching, r.contacts.age, r.ground.compliance = True, 10, first_belief
+    survey(r, 10)
+    r.ground.compliance, r.estimate.foot[0, 2], r.contacts.age[0] = compliance, 0, 0
+    survey(r)
+    assert r.terrain.surprise == pytest.approx(0, abs=1e-9)
+
+
+@pytest.mark.parametrize(("doubt", "rough"), [(0, True), (0.02, False)])
+def test_a_surprise_that_the_odometry_can_explain_is_no_roughness(doubt, rough):
+    r = standing()
+    r.contacts.touching, r.contacts.age, r.ground.compliance = True, 10, 0
+    survey(r, 10)
+    r.estimate.kalman.covariance[2, 2] = doubt**2
+    r.estimate.foot[0, 2], r.contacts.age[0] = 0.01, 0
+    survey(r)
+    assert r.terrain.surprise == pytest.approx(0.01) and (r.terrain.roughness > 0) == rough
 
 
 def test_a_payload_is_what_the_feet_bear_beyond_the_model():

@@ -169,14 +169,16 @@ def test_a_failed_osqp_solve_does_not_reach_the_next():
     np.testing.assert_allclose(solution.x[: problem.count], optimum(problem), atol=5e-3)
 
 
-def test_a_shove_moves_the_next_footholds_its_way():
-    memory = just_replanned(270)
-    problem, places = memory.planning.problem, []
+@pytest.mark.parametrize("tick", [230, 270, 350])
+def test_a_shove_moves_the_next_footholds_its_way(tick):
+    memory = just_replanned(tick)
+    problem, solution, places = memory.planning.problem, memory.planning.solution, []
     for shove in (0.0, 0.3):
         memory.ahead.com_velocity[1] += shove
         replan(memory)
         legs = np.flatnonzero(memory.planning.schedule.state == FootState.SWING)
-        places.append(memory.planning.solution.x[problem.offset_variable[legs, 0] + 1].mean())
+        footholds = [evaluate(problem, solution, problem.foothold[leg, 0]) for leg in legs]
+        places.append(np.mean(footholds).imag)
     assert places[1] > places[0] + 0.02
 
 
