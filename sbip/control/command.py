@@ -38,7 +38,7 @@ _QUICKEST_SPRING = 0.02  # s: the least kd/kp, which leaves room for a lag in th
 _SOFTENING = 2.0  # per unit of sinkage ratio: a stiff damper on a spring makes the base surge
 _LABOURED = 0.8  # likewise, at full labour: slow knees have no torque to spend against it
 _PULL = 0.6  # a stance damper's reference, from the base's motion towards the wanted
-_GOVERNOR = 6.0  # times more damping, of the speed by which a sinking leg's joint is too fast
+_GOVERNOR = 6.0  # times more damping, of the speed by which the ground makes a joint too fast
 _EASING = 0.1  # rad per time scale
 _LARGEST_ERROR = 0.5  # rad
 _LARGEST_STEP = 0.4  # of a torque limit, from one tick to the next
@@ -72,7 +72,8 @@ def command_drives(
         damping = tuning.stance_damping / (1 + _SOFTENING * stride.give + _LABOURED * demand.labour)
         for n in range(3):
             joint = body.leg_joints[leg, n]
-            angle = dynamics.q[7 + joint]
+            angle, now = dynamics.q[7 + joint], dynamics.v[6 + joint]
+            fastest = paths.speed_share * body.speed_limit[joint]
             kp, kd = _gains(
                 joint,
                 tuning.swing_damping if airborne else damping,
@@ -81,23 +82,22 @@ def command_drives(
                 drives,
             )
             if airborne:  # catching up must not take the joint past its speed limit
-                speed, fastest = paths.speeds[leg, n], paths.speed_share * body.speed_limit[joint]
+                speed = paths.speeds[leg, n]
                 target = angle + clip(
                     paths.angles[leg, n] - angle,
                     (-fastest - speed) * kd / kp,
                     (fastest - speed) * kd / kp,
                 )
             else:  # a spring only at the ends of its range
-                slowest, fastest = speed_range(joint, angle, body, paths)
+                least, most = speed_range(joint, angle, body, paths)
                 speed = clip(
                     dot((inverse[leg, n, 0], inverse[leg, n, 1], inverse[leg, n, 2]), motion),
-                    slowest,
-                    fastest,
+                    least,
+                    most,
                 )
-                fastest, now = paths.speed_share * body.speed_limit[joint], dynamics.v[6 + joint]
-                speed -= _GOVERNOR * (now - clip(now, -fastest, fastest))
                 target = clip(angle, body.lower[joint], body.upper[joint])
                 kp = 0.0 if target == angle else kp
+            speed -= _GOVERNOR * (now - clip(now, -fastest, fastest))
             # From the reference: on the measured speed this would be negative damping, and late.
             losses = (
                 drives.friction[joint] * friction_sign(speed / 2, body)
@@ -107,7 +107,7 @@ def command_drives(
             torque = clip(result.torque[joint] + losses, -strongest, strongest)
             step = _LARGEST_STEP * strongest if commands.count > 0 else math.inf
             # Where the drive's spring is dropped, as at a landing, let go of its torque by steps.
-            now, last = dynamics.v[6 + joint], command[4, joint]
+            last = command[4, joint]
             was = command[2, joint] * (command[0, joint] - angle) + command[3, joint] * (
                 command[1, joint] - now
             )

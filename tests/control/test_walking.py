@@ -82,6 +82,11 @@ def test_it_walks_through_hardship(hardship):
     assert_walks(trot(5.0, hardship))
 
 
+def test_a_spring_does_not_throw_the_first_foot_past_its_speed_limit():
+    late = {"drives.delay": 0.012, "controller.ground": "estimated"}
+    assert sbip.kpis(walk(trot(1.5, late, "anymal_c")))["peak_speed_share"] < 1
+
+
 def test_slow_knees_walk_on_springs_that_sink_half_the_standing_height():
     slow = trot(6.0, {"command.forward": 0.3}, "anymal_c")
     assert_walks(with_sinkage_ratio(slow, robot("anymal_c"), 0.5))
