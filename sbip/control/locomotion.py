@@ -29,6 +29,7 @@ from wbc.task import Task
 _STILL = Velocity()
 _PATIENCE = 0.02  # s for which the last good command may be repeated
 _FAULT_DAMPING = 0.3  # of each torque limit, at a radian per time scale
+_BASELINE_SWAY_WEIGHT = 1.2  # with a wrong model of the ground, chasing sway harder costs speed
 _CARRIED = "the robot hangs or is carried: its legs keep still until its feet bear it"
 
 
@@ -74,6 +75,8 @@ class LocomotionController:
             if not (part is None or callable(part)):
                 raise InputError(f"{what}_estimator must be a function or None, not {part!r}")
         self._records = r = new_records(robot, ground, rate, tuning)
+        if "rigid" in (planner, contact) and "sway_weight" not in {*robot.tuning, *(tuning or ())}:
+            r.tuning.sway_weight = _BASELINE_SWAY_WEIGHT
         self._settings: tuple[Any, ...] = (
             robot,
             ground,

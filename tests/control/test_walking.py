@@ -10,6 +10,7 @@ from scipy.spatial.transform import Rotation
 import sbip
 from sbip.sweep.challenges import with_sinkage_ratio
 from sbip.sweep.survival import failure
+from sbip.tuning import KEYS
 from tests.control.walking import (
     BLIND,
     GROUNDS,
@@ -98,6 +99,14 @@ def test_slow_knees_walk_on_springs_that_sink_half_the_standing_height():
 def test_the_rigid_baselines_walk_on_rigid_ground(planner, contact):
     settings = {"controller.planner": planner, "controller.contact": contact}
     assert assert_walks(trot(3.0, RIGID | settings))["heading_rmse"] < 0.035
+
+
+@pytest.mark.parametrize("rigid", ["controller.planner", "controller.contact"])
+def test_a_baselines_own_sway_weight_serves_it_better_and_can_be_set(rigid):
+    def error(changes):
+        return sbip.kpis(walk(trot(8.0, {rigid: "rigid"} | changes, "anymal_c")))["heading_rmse"]
+
+    assert error({}) < 0.9 * error({"tuning.sway_weight": KEYS["sway_weight"].default})
 
 
 def test_the_command_may_jump_at_any_moment():
