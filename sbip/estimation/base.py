@@ -50,7 +50,7 @@ _ACTIVITY_MEMORY = 2.0
 _LONGEST_STRIDE = 12.0
 _LEAST_LOAD = 0.15  # of half the weight
 _UNKNOWN_SINKAGE = 0.02  # of the height, under half the weight: what even firm ground may give
-_UNKNOWN_SPEED = 0.5  # of the pace: a foot on unknown ground says next to nothing of the climb
+_UNFELT_SPEED = 0.5  # of the pace: a foot on unfelt ground says next to nothing of the climb
 _SIDEWAYS_DOUBT = 0.1  # of the doubt in a foot's sinking
 _LOAD_NOISE = 0.5  # of half the weight per time scale
 _PLOUGHING = 0.5  # of a foot's sinking speed: how fast it may also move sideways
@@ -182,7 +182,8 @@ def _correct(
         doubt = _UNKNOWN_SINKAGE * body.height / half_weight * abs(pressing)
         sideways = _SIDEWAYS_DOUBT * (doubt + compliance * abs(pressing))
         vertical = doubt + terrain.compliance[leg] * kalman.activity[leg]
-        vertical += terrain.unknown * _UNKNOWN_SPEED * body.pace
+        # Also on stated ground: a small error in the first sinking would pass for the IMU's bias.
+        vertical += terrain.unfelt * _UNFELT_SPEED * body.pace
         foot = contact_velocity(legs, leg, normal, body.foot_radius - _PIVOT * terrain.cover[leg])
         sideways += _PLOUGHING * abs(mean[2] + foot[2])
         for axis in range(3):

@@ -190,7 +190,8 @@ class Terrain(Struct):
     compliance: PerFoot
     elastic: PerFoot  # the part of that which springs back
     lag: PerFoot
-    unknown: float  # 0 to 1: how far the robot steps on ground that it has not yet felt
+    unfelt: float  # 0 to 1: how far the robot steps on ground that its feet have not yet felt
+    unknown: float  # and of which it has not been told either
     friction: float
     centre: complex  # of the plane through the four
     level: float  # its height there

@@ -73,6 +73,10 @@ def map_terrain(
 ) -> None:
     terrain.friction, terrain.surprise = fit.friction, 0.0
     terrain.unknown = expectation.stepping * max(1 - total(fit.confidence) / (4 * _KNOWN), 0.0)
+    felt = 0.0
+    for leg in range(4):
+        felt += fit.informed[leg] * fit.confidence[leg]
+    terrain.unfelt = expectation.stepping * max(1 - felt / (4 * _KNOWN), 0.0)
     for leg in range(4):
         # A height that was worked out from a standing foot's load moves with the belief.
         revision = fit.compliance[leg] - terrain.compliance[leg]

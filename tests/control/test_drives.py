@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pinocchio as pin
 import pytest
+from scipy.spatial.transform import Rotation
 
 import sbip
 from tests.control.walking import (
@@ -49,6 +50,14 @@ def test_it_trots_on_drives_far_from_its_file(drives):
     driver = controller(scenario)
     assert planar_rmse(walk(scenario, driver)) < 0.08
     assert driver.status.delay == pytest.approx(drives.get("delay", 0), abs=0.004)
+
+
+@pytest.mark.parametrize("seed", [1, 2, 5])
+def test_the_first_sinking_into_stated_ground_is_not_taken_for_a_bias_of_the_imu(seed):
+    ideal = {"drives.armature": 0, "drives.friction": 0, "drives.viscous_friction": 0}
+    log = walk(trot(3.0, NOISY | ideal | {"controller.ground": "known", "seed": seed}, "anymal_c"))
+    climb = Rotation.from_quat(log["q"][:, 3:7]).apply(log["v"][:, :3])[:, 2]
+    assert np.abs(log["estimated_velocity"][:, 2] - climb).max() < 0.15
 
 
 def test_no_torque_of_the_flagship_trot_jumps_by_half_its_limit():
