@@ -90,7 +90,7 @@ class Tuning(_Keyed):
         "A blocked foot's clearance; other feet's too, if joints are quick",
     )
     alert_time: float = _key(_TIME, 8, 0, 60, "How long steps stay high after a stumble")
-    retry_time: float = _key(_TIME, 0.8, 0.3, 3, "The least time for a blocked foot's second try")
+    retry_time: float = _key(_TIME, 0.66, 0.3, 3, "The least time for a blocked foot's second try")
     give_up_time: float = _key(_TIME, 16, 4, 1e4, "How long it tries without getting anywhere")
 
     replan_period: float = _key(_TIME, 0.1, 0.005, 0.5, "From one solve of the MPC to the next")

@@ -69,18 +69,17 @@ def command_drives(
     for leg in range(4):
         airborne = is_airborne(schedule.state[leg])
         motion = _stance_reference(leg, body, dynamics, ahead, stride, schedule, demand)
-        damping = tuning.stance_damping / (1 + _SOFTENING * stride.give + _LABOURED * demand.labour)
+        stiffness, damping = tuning.swing_stiffness, tuning.stance_damping
+        if airborne:
+            firmness = demand.swing_firmness
+            stiffness, damping = firmness * stiffness, firmness * tuning.swing_damping
+        else:
+            damping /= 1 + _SOFTENING * stride.give + _LABOURED * demand.labour
         for n in range(3):
             joint = body.leg_joints[leg, n]
             angle, now = dynamics.q[7 + joint], dynamics.v[6 + joint]
             fastest = paths.speed_share * body.speed_limit[joint]
-            kp, kd = _gains(
-                joint,
-                tuning.swing_damping if airborne else damping,
-                body,
-                tuning,
-                drives,
-            )
+            kp, kd = _gains(joint, stiffness, damping, body, drives)
             if airborne:  # catching up must not take the joint past its speed limit
                 speed = paths.speeds[leg, n]
                 target = angle + clip(
@@ -130,10 +129,10 @@ def command_drives(
 
 @kernel
 def _gains(
-    joint: int, damping: float, body: Body, tuning: Tuning, drives: DriveModel
+    joint: int, stiffness: float, damping: float, body: Body, drives: DriveModel
 ) -> tuple[float, float]:
     most = (body.link_inertia[joint] + drives.armature[joint]) / _SLOWEST_LOOP
-    return min(tuning.swing_stiffness, most / _QUICKEST_SPRING), min(damping, most)
+    return min(stiffness, most / _QUICKEST_SPRING), min(damping, most)
 
 
 @kernel
@@ -173,6 +172,6 @@ def hold_legs(
         command[0, joint] = target + clip(body.standing[joint] - target, -step, step)
         command[1, joint] = command[4, joint] = 0.0
         command[2, joint], command[3, joint] = _gains(
-            joint, tuning.stance_damping, body, tuning, drives
+            joint, tuning.swing_stiffness, tuning.stance_damping, body, drives
         )
     remember(reading.time, commands)

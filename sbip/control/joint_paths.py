@@ -85,7 +85,7 @@ def aim_joints(
             add(row(swing.position, leg), (0.0, 0.0, body.foot_radius)), triple(ahead.position)
         )
         x, y, z = unrotate(rotation, arm)
-        foot = x, y, min(z, body.hip[leg, 2] - _LEAST_DROP * body.height)
+        foot = x, y, min(z, body.hip[leg, 2] - max(_LEAST_DROP * body.height, body.shortest_leg))
         lower, upper = of_leg(body.lower, 0, leg, body), of_leg(body.upper, 0, leg, body)
         angles = step_towards(leg, foot, row(paths.angles, leg), lower, upper, body)
         _, jacobian, axes = place_leg(body.links, leg, angles)

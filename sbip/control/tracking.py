@@ -60,6 +60,8 @@ _STRETCHED_LOAD, _STRETCHING = 0.3, 0.1  # times its share; of the height
 # Where the plan is in doubt, the stance dampers pull by this share of the velocity's error.
 _HURRY_PULL, _SOIL_PULL, _ALERT_PULL = 1.0, 0.6, 0.6
 _MOST_PULL = 0.33  # of the pace
+# Times more of a swing leg's gains: it falls behind a high step or a quick one, and lands short.
+_LABOURED_SWING, _HURRIED_SWING, _DUNE_SWING = 1.2, 1.4, 0.9
 _CATCHING_UP = 1.0  # per weight of extra push: a stance must also turn the trunk for the flight
 # An upset robot's feet slip, dig or are not where they seem. Stiff loops then drive the forces to
 # their bounds and shake those feet loose, so it lets the trunk give, and keeps the forces even.
@@ -83,6 +85,7 @@ class Demand(Struct):
     climb: float
     upset: float  # as in `Caution`, as is the next
     labour: float
+    swing_firmness: float  # times the swing's usual gains
     pull: complex  # added to the velocity that the stance dampers expect of the base
     feet: FootPoints  # scratch
 
@@ -114,6 +117,8 @@ def track(
     limits.horizon = braking_time(body)
 
     demand.upset, demand.labour = caution.upset, caution.labour
+    firmer = max(_LABOURED_SWING * caution.labour, _HURRIED_SWING * caution.hurry)
+    demand.swing_firmness = 1 + max(firmer, _DUNE_SWING * caution.dune)
     _want_motion(body, tuning, dynamics, ahead, goal, schedule, trunk, plan, caution, demand)
     _ask_of_base(body, dynamics, schedule, demand)
     for leg in range(4):

@@ -2,7 +2,7 @@
 
 from sbip.estimation.records import Ahead, Contacts, Terrain
 from sbip.mechanics.body import Body
-from sbip.planning.gait import is_airborne
+from sbip.planning.obstacles import foresee_risers, watch_feet
 from sbip.planning.records import Caution, FootState, Goal, Schedule, Swing
 from sbip.tuning import Tuning
 from sbip_kernels.compiled import kernel
@@ -11,14 +11,11 @@ from sbip_kernels.vectors import blend, clip, direction, flat, inner, length, ro
 _STARTLING = 0.25  # of the height: a landing this far from the last is as good as a stumble
 _RISE, _FALL = 0.25, 2.5  # time scales for the alert to come, and to go
 _LONGEST_WATCH = 3.0  # alert times for which it waits for the hind feet to reach the obstacle
-_MEMORY, _STUMBLE_MEMORY = 3.0, 10.0  # time scales, of a disturbance and of a stumble
-_PAST = 0.1  # of the height: a foot this far beyond where it was blocked has got over
-_SLIDE, _SLIDE_MEMORY = 0.07, 8.0  # of the height, lost in one stance; time scales
-_BACKSLIDING, _RECOVERED = 1.6, 0.2  # recent slides
-_LOOSE = 0.8  # in soil every foot slides
-_BRISK_RISE, _HIGHER = 0.4, 0.3  # time scales; the share more for each stumble
+_MEMORY = 3.0  # time scales, of a disturbance
+_BRISK_RISE, _HIGHER = 0.25, 0.3  # time scales; the share more for each stumble
 _SWEEP, _LEAST_HIGH = 1.9, 0.35  # paces at which a raised foot must still cross; of the height
 _SHALLOW_SOIL, _DEEP_SOIL = 0.012, 0.05  # of the height, under half the weight
+_DUNE = 0.3  # a gradient
 _SPRINGY = 1.3  # times the rebound: a damped spring is slow to show all of it
 _GRIPPY, _SLICK = 0.45, 0.3  # believed friction
 _PUSHED, _HARD_PUSHED = 0.25, 0.6  # of the pace: the velocity errors between which it hurries
@@ -28,6 +25,9 @@ _NIMBLE, _SLOW = 1.2, 0.6  # of the pace: the speeds at which knees lift a foot
 _KEEPING_UP, _STRAINED = 0.08, 0.16  # of the height: how far a descending foot is behind its path
 _STRAIN_MEMORY = 8.0  # time scales
 _DESCENDING = 0.7  # of the swing
+_MID_SWING = 0.4  # from here until it descends, a foot should be clear of the soil
+_FREE_DRAG, _MOST_DRAG = 0.015, 0.15  # of the weight
+_WADING_GAIN, _MOST_WADING = 6.0, 0.2  # heights per time scale and weight of drag; of the height
 _ROUGH, _EASY_GOING = 0.08, 0.35  # of the height: hard going for slow knees; the share ignored
 
 
@@ -44,7 +44,7 @@ def take_caution(
     caution: Caution,
 ) -> None:
     dt, place = ahead.dt, flat(triple(ahead.position))
-    stumbled = _watch_feet(body, ahead, contacts, terrain, goal, schedule, caution)
+    stumbled = watch_feet(body, ahead, contacts, terrain, goal, schedule, caution)
     # The first landings on unknown ground also correct a guess of how deep the feet stood.
     stumbled |= terrain.surprise > _STARTLING * (1 + 2 * terrain.unknown) * body.height
     caution.high_step = min(_highest_step(body, caution.stumbles), tuning.high_step)
@@ -54,10 +54,15 @@ def take_caution(
         caution.alert_left, caution.alert_place = tuning.alert_time, place
     change = dt / _RISE if caution.alert_left > 0 else -dt / _FALL
     caution.alert = clip(caution.alert + change / body.time_scale, 0.0, 1.0)
+    foresee_risers(body, ahead, terrain, caution)
 
     yielding = (total(terrain.compliance) - _SPRINGY * total(terrain.elastic)) * body.weight / 8
     soil = clip((yielding / body.height - _SHALLOW_SOIL) / (_DEEP_SOIL - _SHALLOW_SOIL), 0.0, 1.0)
     caution.soil += blend(dt, body.time_scale) * (soil - caution.soil)
+    climb = inner(terrain.slope, direction(goal.limited_velocity) * ahead.heading)
+    dune = caution.soil * clip(climb / _DUNE, 0.0, 1.0)
+    caution.dune += blend(dt, _RISE * body.time_scale) * (dune - caution.dune)
+    _feel_drag(body, ahead, contacts, schedule, caution)
 
     slick = clip((_GRIPPY - terrain.friction) / (_GRIPPY - _SLICK), 0.0, 1.0)
     caution.slick += blend(dt, body.time_scale) * (slick - caution.slick)
@@ -86,43 +91,21 @@ def _highest_step(body: Body, stumbles: float) -> float:
 
 
 @kernel
-def _watch_feet(
-    body: Body,
-    ahead: Ahead,
-    contacts: Contacts,
-    terrain: Terrain,
-    goal: Goal,
-    schedule: Schedule,
-    caution: Caution,
-) -> bool:
-    """A foot has met a barrier if it is blocked, or if one after another slides back down a slope.
+def _feel_drag(
+    body: Body, ahead: Ahead, contacts: Contacts, schedule: Schedule, caution: Caution
+) -> None:
+    """A foot that never leaves the soil lands on what seems firm ground, and steps lower still.
 
-    True if one has just now.
+    Only the drag on it tells how deep it is.
     """
-    stumbled, way = False, direction(goal.limited_velocity) * ahead.heading
-    caution.stumbles *= 1 - blend(ahead.dt, _STUMBLE_MEMORY * body.time_scale)
-    caution.slides *= 1 - blend(ahead.dt, _SLIDE_MEMORY * body.time_scale)
     for leg in range(4):
-        foot, state = flat(row(ahead.foot, leg)), schedule.state[leg]
-        sliding = terrain.slid[leg] > _SLIDE * body.height and caution.soil < _LOOSE
-        sliding &= not is_airborne(state) and inner(terrain.slope, way) > 0
-        caution.slides += sliding and not caution.slid[leg]
-        caution.slid[leg] = sliding or (caution.slid[leg] and not is_airborne(state))
-        caution.backsliding = caution.slides > (_RECOVERED if caution.backsliding else _BACKSLIDING)
-
-        past = inner(foot - caution.barrier[leg], caution.barrier_way[leg]) > _PAST * body.height
-        far = length(foot - caution.barrier[leg]) > body.height
-        if (past and not caution.backsliding) or far or caution.alert_left <= 0:
-            caution.blocks[leg] = 0.0
-        if contacts.blocked[leg] and state == FootState.SWING:
-            caution.stumbles += 1
-            caution.blocks[leg] += 1
-        elif sliding:
-            caution.blocks[leg] = max(caution.blocks[leg], 1.0)
-        else:
-            continue
-        stumbled, caution.barrier[leg], caution.barrier_way[leg] = True, foot, way
-    return stumbled
+        swinging = schedule.state[leg] == FootState.SWING
+        if swinging and _MID_SWING < schedule.progress[leg] < _DESCENDING:
+            way = direction(flat(row(ahead.foot_velocity, leg)))
+            drag = -inner(flat(row(contacts.force, leg)), way) / body.weight
+            excess = clip(drag, -_MOST_DRAG, _MOST_DRAG) - _FREE_DRAG
+            wading = caution.wading + _WADING_GAIN * excess * ahead.dt / body.time_scale
+            caution.wading = clip(wading, 0.0, _MOST_WADING)
 
 
 @kernel

@@ -18,8 +18,8 @@ from sbip_kernels.vectors import flat, length, row, triple
 
 EARLIEST_LANDING = 0.55  # of the swing, as are the next two
 _LATEST_RETRY, _EARLIEST_RETRY_LANDING = 0.7, 0.8
-_RETRY_TRAVEL = 1.7  # high steps that a retrying foot covers, up and down
-_LONGEST_BALANCE = 2.1  # time scales for which two feet can keep the robot up
+_RETRY_TRAVEL = 1.4  # high steps that a retrying foot covers, up and down
+_LONGEST_BALANCE = 2.7  # time scales for which two feet can keep the robot up
 _OVERREACH = 0.04  # of the height, below the expected ground
 _MOST_HELD = 0.6  # of a full load: what a foot that lands early may keep
 _LIGHTEST = 0.04  # the load of a foot that has landed early

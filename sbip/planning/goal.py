@@ -17,9 +17,11 @@ _LEAST_COMMAND = 1e-3  # of the pace
 # down on the edge.
 _FIRST_OVERHANG, _OVERHANG = 0.72, 0.22
 _SLID_OVERHANG = 0.0  # and one that has slid back
+_DUNE_OVERHANG = 0.4  # more where what blocks a foot is a slope that gives way
 _BACKING = 0.1  # of the pace
 _LEASH = 0.33  # of the height: the most lag that is made up, so that a push or a snag is forgiven
 _SOIL_LEASH = 0.1  # more against the steady drag of soil
+_DUNE_LEASH = -0.19  # and less up a dune, where more thrust only digs
 _RUNNING_LEASH = 0.15  # and at the pace: a fast foot lands a little short, which speeds the trunk
 
 
@@ -75,7 +77,7 @@ def govern(
         )
     if not schedule.clock.walking:  # it stands over its feet, wherever odometry drifts to
         goal.lag *= 1 - blend(dt, body.time_scale)
-    drag = _SOIL_LEASH * caution.soil
+    drag = _SOIL_LEASH * caution.soil + _DUNE_LEASH * caution.dune
     running = _RUNNING_LEASH * (goal.hip_speed / body.pace) ** 2
     goal.lag = shorten(goal.lag, (_LEASH + drag + running) * body.height)
     goal.velocity = (
@@ -87,6 +89,7 @@ def govern(
             continue
         overhang = _FIRST_OVERHANG if caution.blocks[leg] == 1 else _OVERHANG
         overhang = _SLID_OVERHANG if caution.backsliding else overhang
+        overhang += _DUNE_OVERHANG * caution.dune
         way = caution.barrier_way[leg] * estimate.heading.conjugate()
         place = (
             caution.barrier[leg] - flat(triple(estimate.position))

@@ -21,7 +21,7 @@ REASONS: dict[int, str] = {
 }
 _LARGEST_COMMAND = 1e6
 _WARY_SPEED, _LEAST_EFFORT = 0.22, 0.9  # of the speed at which a foot can rise; of the command
-_LABOURED_SPEED, _LEAST_LABOURED_EFFORT = 0.3, 0.6  # the same, for slow knees on hard going
+_LABOURED_SPEED, _LEAST_LABOURED_EFFORT = 0.3, 0.66  # the same, for slow knees on hard going
 _CLIMBING = 0.3  # a gradient
 _QUICK_LIFT = 1.25  # of the pace: knees quicker than this are no reason to go faster
 _MEMORY = 4.0  # time scales, of the progress and of the climb

@@ -34,6 +34,8 @@ _FIRST_INTERVAL = 0.55  # of the mean interval: they are finest nearest
 _LARGEST_CORRECTION, _HURRIED_CORRECTION = 0.2, 0.2  # and so much more after a push
 _AS_IT_GOES = 0.7  # a wary stance is centred for this share of the present speed, not the wanted
 _LEAN = 0.15  # of the height, per unit of gradient: feet downhill of their hips thrust with no sway
+_ALERT_UPRIGHT = 0.6  # the share less on stairs; in soil, feet slide downhill by themselves
+_DUNE_LEAN = 0.4  # so up a dune they land uphill, by this share of the lean
 _LEAST_PUSH = 0.2  # of the weight
 _FORGETTING = 0.3  # time scales for the legs' measured momentum to become the predicted
 
@@ -89,7 +91,8 @@ def _place_landings(
         preview.wanted + _AS_IT_GOES * max(stride.wariness, caution.slick) * error
     ) * half_contact
     lead *= cmath.rect(1.0, -goal.yaw_rate * half_contact / 2)
-    lean = _LEAN * body.height * terrain.slope * to_heading
+    sure = (1 - _ALERT_UPRIGHT * caution.alert) * (1 - caution.soil) - _DUNE_LEAN * caution.dune
+    lean = sure * _LEAN * body.height * terrain.slope * to_heading
     for leg in range(4):
         state, settled = schedule.state[leg], swing.committed[leg]
         place = swing.target[leg] if settled else flat(row(ahead.foot, leg))

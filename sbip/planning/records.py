@@ -31,7 +31,7 @@ class FootState(IntEnum):
     SEARCHING = 2  # due on the ground but not felt: its load drives it down
     UNLOADING = 3
     SWING = 4
-    RETRYING = 5  # blocked: it backs off, rises and crosses again
+    RETRYING = 5  # blocked: it slides up the riser, and crosses when it is over the edge
     STOPPING = 6  # blocked too late for that: it lands where it is
     REACHING = (
         7  # has searched well below the expected ground: it is stretched out and bears nothing
@@ -77,6 +77,10 @@ class Caution(Struct):
     disturbance: float  # the recent velocity error, as a share of the pace
     barrier: FootPoints  # where each foot was last blocked
     barrier_way: FootPoints  # the way that it was going; zero if there is none
+    barrier_top: PerFoot  # the height of the ground beyond, or the least that it can be
+    riser: PerFoot  # the rise of the tallest such barrier in the way of the foot's next step
+    dune: float  # how far it is climbing steep soil, from 0 to 1
+    wading: float  # the clearance, of the height, that keeps a swing foot from dragging in soil
     slid: FootFlags  # back down a slope, in this stance
     slides: float  # a fading count of those
     backsliding: bool  # too many have
@@ -176,6 +180,9 @@ class Swing(Struct):
     top: PerFoot  # the least height to rise to
     apex: PerFoot  # its place in the swing, from 0 to 1
     crossing_time: PerFoot  # zero until the foot sets off across
+    riser_way: FootPoints  # the way that a blocked foot was going
+    edge: PerFoot  # its height when it was last against the riser
+    over: FootFlags  # whether it has got over that edge
 
 
 class Trunk(Struct):

@@ -24,9 +24,11 @@ from sbip_kernels.vectors import (
     total,
 )
 
-_AIR_TIME, _HURRIED_AIR, _ALERT_AIR = 0.8, 0.15, 0.15  # the usual, and what each adds
+_AIR_TIME, _HURRIED_AIR, _ALERT_AIR = 0.8, -0.15, -0.08  # the usual, and what each adds
 _GROUNDED_AIR, _SOME_FLIGHT = 0.4, 0.03  # at speed with less flight than this, to get across
-_ALERT_SOIL_AIR = -0.1  # a long stance digs deep
+# Up a dune every sway and every long stance digs, and a foot that brushes the slope stops the
+# trunk. So it goes low, in quick, narrow and high steps.
+_DUNE_AIR, _DUNE_CROUCH, _DUNE_NARROWING, _DUNE_ALERT = -0.22, 0.14, 0.42, 0.6
 _FIRM, _BRISK, _FAST = (
     0.05,
     0.28,
@@ -51,14 +53,18 @@ _STEADY, _URGENT = 0.5, 0.1  # the time in which the swing's length follows
 _FIRMING = 1.0  # and the transfer's, on ground that firms; ground that softens is urgent
 _SINKING_SPEED, _SINKING_LIFT = 1.05, 0.86  # of the pace, and of the speed at which a foot can rise
 _QUICK_TRANSFER = 0.35  # of the usual, after a push, on soil, at speed, or to leave time for flight
+_ALERT_QUICKNESS = 0.7  # how far towards that after a stumble
 _LANDING_SHARE = 0.7  # of the speed at which the foot will sink
 _CLEARANCE, _HURRIED_CLEARANCE, _MOST_ROUGH_CLEARANCE = 0.09, 0.05, 0.15
 _PER_ROUGHNESS, _PER_COVER = 1.3, 1.2  # clearance for each unit of these
 # Of the high step. A foot that must catch a push has no time for more, the kick of lifting it digs
 # its partner into soil, and downhill there is nothing to clear.
-_HURRIED_ALERT, _SOIL_ALERT, _DOWNHILL_ALERT = 0.4, 0.3, 0.5
+_HURRIED_ALERT, _SOIL_ALERT, _DOWNHILL_ALERT = 0.4, 0.3, 0.33
 _AFFORDABLE_TIME, _LEAST_AFFORDABLE, _MOST_AFFORDABLE = 0.44, 0.25, 0.6  # to rise from a print
 _WIDENING, _ALERT_WIDTH = 0.3, 0.85  # of the standing track, and of that wider one
+# Of the standing stance, added among obstacles, where a foot may bear late or not at all. After a
+# push the legs need most of that room to step sideways.
+_BRACED_WIDTH, _BRACED_LENGTH, _HURRIED_BRACING = 0.39, 0.1, 0.7
 _REACH, _EASY_LEG, _ALERT_LEG, _LONGEST_LEG = 0.62, 0.96, 0.86, 0.99  # of the longest leg,
 _FOLDED_LEG, _LEAST_EASY_DROP = 0.3, 0.55  # as are these
 _FURTHEST_LOAD = 0.8  # of a foot's full load, under which its leg is longest
@@ -111,7 +117,10 @@ def choose_stride(
         stride.landing = frugal_landing(body, drives, terrain, stride, limited, landing)
     wary = max(_ALERT_WIDTH * max(caution.alert, caution.labour), caution.hurry)
     stride.width = max(clock.width, min(clock.width + _WIDENING, 1.0) * wary)
-    stride.length = 1 + _LABOURED_SPLAY * caution.labour
+    braced = caution.alert * (1 - caution.soil)
+    stride.width += _BRACED_WIDTH * braced * (1 - _HURRIED_BRACING * caution.hurry)
+    stride.width *= 1 - _DUNE_NARROWING * caution.dune
+    stride.length = 1 + _LABOURED_SPLAY * caution.labour + _BRACED_LENGTH * braced
 
     # The trunk can take up the swing legs' moment by pitching against it, within reason.
     level = (1 - max(caution.alert, caution.hurry)) / (1 + (length(terrain.slope) / _STEEP) ** 4)
@@ -149,6 +158,7 @@ def _fit_to_ground(
     sinkage = min(terrain.elastic[softest] * foot_load, body.height)
     stride.sinking_speed = min(_SINKING_LIFT * body.lift_speed, _SINKING_SPEED * body.pace)
     quick = 1.0 if orders.landing > 0.5 else max(caution.hurry, caution.soil, stride.thrift)
+    quick = max(quick, _ALERT_QUICKNESS * caution.alert)
     usual = tuning.transfer_time * (1 - (1 - _QUICK_TRANSFER) * quick)
     stride.give = sinkage / body.height
     transfer = min(sinkage / stride.sinking_speed, _LONGEST_TRANSFER * body.time_scale)
@@ -169,13 +179,14 @@ def _fit_to_ground(
     clearance = _CLEARANCE * body.height * (1 - min(sinkage / affordable, 1.0) / 2)
     clearance *= 1 - _THRIFTY_CLEARANCE * stride.thrift
     clearance += min(_PER_ROUGHNESS * terrain.roughness, _MOST_ROUGH_CLEARANCE * body.height)
-    clearance += _PER_COVER * total(terrain.cover) / 4
+    clearance += _PER_COVER * total(terrain.cover) / 4 + caution.wading * body.height
     flight = max(stride.landing - 0.5, 0.0)
     clearance += (caution.hurry * _HURRIED_CLEARANCE + flight * _FLIGHT_CLEARANCE) * body.height
     if tuning.step_height > 0:
         clearance = tuning.step_height
     alert = caution.alert * (1 - (1 - _HURRIED_ALERT) * caution.hurry)
-    alert *= 1 - (1 - _SOIL_ALERT) * caution.soil * (total(caution.blocks) == 0)
+    lower = (1 - _SOIL_ALERT) * caution.soil - (_DUNE_ALERT - _SOIL_ALERT) * caution.dune
+    alert *= 1 - max(lower, 0.0) * (total(caution.blocks) == 0)
     alert *= 1 - (1 - _DOWNHILL_ALERT) * min(stride.descent / _STEEP, 1.0)
     stride.clearance = clearance + alert * max(caution.high_step - sinkage - clearance, 0.0)
     stride.reach = _REACH * body.longest_leg
@@ -193,9 +204,8 @@ def _choose_swing(
     elapsed: float,
     stride: Stride,
 ) -> None:
-    alert_air = _ALERT_AIR + caution.soil * (_ALERT_SOIL_AIR - _ALERT_AIR)
-    extra = caution.hurry * _HURRIED_AIR + (1 - caution.hurry) * caution.alert * alert_air
-    extra += _LABOURED_AIR * caution.labour
+    extra = caution.hurry * _HURRIED_AIR + (1 - caution.hurry) * caution.alert * _ALERT_AIR
+    extra += _LABOURED_AIR * caution.labour + _DUNE_AIR * caution.dune
     extra += _GROUNDED_AIR * stride.thrift * max(1 - stride.most_flight / _SOME_FLIGHT, 0.0)
     stride.natural_swing = stride.extraction + (_AIR_TIME + extra) * body.time_scale
     swing, _ = frugal_swing(body, drives, terrain, stride, speed, landing)
@@ -231,6 +241,7 @@ def _choose_height(
     standing = tuning.walking_height - total(terrain.elastic) / 4 * standing_load
     standing += _WADING * total(terrain.cover) / 4 + _THRIFTY_HEIGHT * stride.thrift * body.height
     wanted = min(standing, easy_drop - deepest) - _LABOURED_CROUCH * caution.labour * body.height
+    wanted -= _DUNE_CROUCH * caution.dune * body.height
     crouch = caution.alert * clip(body.strength - _CROUCHING_STRENGTH, 0.0, 1.0)
     wanted -= crouch * max(wanted + deepest - foot_drop - _ALERT_LEG * leg, 0.0)
     folded = foot_drop + max(_UNFOLDED * body.shortest_leg, _FOLDED_LEG * leg)

@@ -9,27 +9,29 @@ from sbip.estimation.terrain import expected_surface, found_near
 from sbip.mechanics.body import Body
 from sbip.planning.gait import is_airborne
 from sbip.planning.records import Caution, FootState, Plan, Schedule, Stride, Swing
+from sbip.planning.reflexes import climb_riser, meet_riser, reach_down, set_level
 from sbip.planning.speed import ARRIVAL, RAMP
 from sbip.tuning import Tuning
 from sbip_kernels.compiled import kernel
-from sbip_kernels.vectors import direction, flat, inner, moved, row, set_row, shorten, triple
+from sbip_kernels.vectors import direction, flat, inner, row, set_row, shorten, triple
 
 _SOONEST = 0.12  # of the swing: a nearer goal would ask for any acceleration
-_OVER_LANDING = 0.5  # of a high step's clearance: a foot that also climbs cannot fold far enough
-_RECOIL = 0.02  # of the height: how far a blocked foot backs off
+_OVER_LANDING = 0.3  # of a high step's clearance: a foot that also climbs cannot fold far enough
 _SAME_PLACE = 0.15  # of the height: a footprint this near tells the ground's height
 _RISE_FIRST = 0.3  # of a high step's clearance, gained before the foot sets off
-_RETRY_RISE_FIRST, _RISER_RISE_FIRST = 0.6, 0.7  # after a stumble; just before a known riser
+_RISER_RISE_FIRST = 0.7  # just before a known riser
 _BEFORE_RISER, _AT_RISER = 0.3, 0.05  # of the height: how near that is, either way
-_REACHING_SPEED = 0.6  # of the pace
-_REACHING_LEAD = 0.2  # of the height: the most that the aim is below a reaching foot
-_FOLDED = 1.15  # of the shortest leg
+_OVER_RISER = 0.24  # of the height, above a known riser's top
+_ABOVE_EDGE, _BELOW_EDGE = 0.18, 0.1  # of the height: the top and the landing, from a felt edge
+_FOLDED, _ALERT_FOLDED = 1.15, 0.58  # of the shortest leg: aimed beyond its stop, a knee gets there
+# Of the trunk's velocity, which a wary foot keeps as it lands. To stop over the ground it must
+# swing out beyond its foothold and back, for which the leg has neither the reach nor the speed.
+_ALERT_CARRY, _HURRIED_CARRY, _LABOURED_CARRY = 0.6, 0.6, 0.35
 _FARTHEST = 1.05  # of the reach: a foot goes no further ahead of its hip, and trails no further
 _ANTICIPATION = 0.11  # of the swing, before a rising foot clears its hurdle
 _HIP_LEAD = 0.27  # time scales: about what a trailing foot takes to match its hip's speed
 _LATEST_START = 0.25  # of the descent's time, before the apex: the crossing waits no longer
 _APEX_SHIFT = 0.3  # of the extraction's time
-_RETRY_APEX, _RETRY_RISE = 0.55, 0.2  # of the time left; of the height, at least
 _LAST_CORRECTION = 0.2  # of the height: what a braking foot can still make up
 _OVERSHOOT = 2.8  # a cubic that takes over 3 × distance/speed overshoots
 
@@ -46,6 +48,8 @@ def move_swing(
     plan: Plan,
     swing: Swing,
 ) -> None:
+    carry = _ALERT_CARRY * caution.alert + _HURRIED_CARRY * caution.hurry
+    carried = (carry + _LABOURED_CARRY * caution.labour) * flat(triple(ahead.velocity))
     for leg in range(4):
         state, progress = schedule.state[leg], schedule.progress[leg]
         changed, swing.state[leg] = state != swing.state[leg], state
@@ -53,25 +57,19 @@ def move_swing(
             swing.committed[leg] = False
             continue
         if state == FootState.REACHING:
-            _reach_down(leg, changed, body, ahead, swing)
+            reach_down(leg, changed, body, ahead, swing)
             continue
         if changed and state == FootState.SWING:
             _lift(leg, body, ahead, terrain, caution, stride, swing)
         elif changed:
-            _recoil(leg, progress, body, tuning, ahead, terrain, swing)
+            meet_riser(leg, progress, body, tuning, ahead, terrain, swing)
         if not swing.committed[leg]:
             left = (1 - progress) * schedule.swing_time
             hip = flat(row(ahead.hip, leg)) + left * flat(triple(ahead.velocity))
             swing.target[leg] = hip + shorten(plan.foothold[leg] - hip, _FARTHEST * stride.reach)
 
-        target = swing.target[leg]
-        landing = expected_surface(terrain, leg, target)
-        landing += caution.alert * (
-            found_near(terrain, target, _SAME_PLACE * body.height, landing) - landing
-        )
-        over = (1 - (1 - _OVER_LANDING) * caution.alert) * stride.clearance
-        top = max(swing.top[leg], terrain.surface[leg] + stride.clearance, landing + over)
-        top = min(top, ahead.hip[leg, 2] - _FOLDED * body.shortest_leg - body.foot_radius)
+        target, retrying = swing.target[leg], state == FootState.RETRYING
+        top, landing = _heights(leg, body, ahead, terrain, caution, stride, swing)
         _rise_and_land(
             leg, top, landing, stride.landing_speed, progress, schedule.swing_time, ahead.dt, swing
         )
@@ -86,10 +84,39 @@ def move_swing(
                 triple(ahead.velocity)
             )
             trailing = inner(hip - here, direction(target - here)) > _FARTHEST * stride.reach
-            if clear or late or trailing:
+            if clear or late or trailing or retrying:
                 swing.crossing_time[leg] = max(left, _SOONEST * schedule.swing_time)
         if swing.crossing_time[leg] > 0:
-            _cross(leg, left, body, ahead, swing)
+            _cross(leg, left, (1 - progress) * schedule.swing_time, carried, body, ahead, swing)
+        if retrying and not swing.over[leg]:
+            climb_riser(leg, progress, body, ahead, swing)
+
+
+@kernel
+def _heights(
+    leg: int,
+    body: Body,
+    ahead: Ahead,
+    terrain: Terrain,
+    caution: Caution,
+    stride: Stride,
+    swing: Swing,
+) -> tuple[float, float]:
+    """Of the path's top, and of its landing."""
+    target, surface = swing.target[leg], terrain.surface[leg]
+    landing = expected_surface(terrain, leg, target)
+    landing += caution.alert * (
+        found_near(terrain, target, _SAME_PLACE * body.height, landing) - landing
+    )
+    over = (1 - (1 - _OVER_LANDING) * caution.alert) * stride.clearance
+    top = max(swing.top[leg], surface + stride.clearance, landing + over)
+    if caution.riser[leg] > 0:
+        top = max(top, surface + caution.riser[leg] + _OVER_RISER * body.height)
+    if swing.state[leg] == FootState.RETRYING and swing.over[leg]:
+        landing = max(landing, swing.edge[leg] - _BELOW_EDGE * body.height)
+        top = min(top, swing.edge[leg] + _ABOVE_EDGE * body.height)
+    folded = (_FOLDED + caution.alert * (_ALERT_FOLDED - _FOLDED)) * body.shortest_leg
+    return min(top, ahead.hip[leg, 2] - folded - body.foot_radius), landing
 
 
 @kernel
@@ -123,53 +150,6 @@ def _lift(
         if way != 0 and -_AT_RISER < gap < _BEFORE_RISER:
             first = _RISER_RISE_FIRST
     swing.hurdle[leg] = terrain.surface[leg] + caution.alert * first * stride.clearance
-
-
-@kernel
-def _reach_down(leg: int, begins: bool, body: Body, ahead: Ahead, swing: Swing) -> None:
-    """Along with the trunk, so as to land ahead of it still, and always a little lower."""
-    if begins:
-        set_row(swing.position, leg, row(ahead.foot, leg))
-    set_row(
-        swing.velocity,
-        leg,
-        (ahead.velocity[0], ahead.velocity[1], ahead.velocity[2] - _REACHING_SPEED * body.pace),
-    )
-    set_row(
-        swing.position, leg, moved(row(swing.position, leg), row(swing.velocity, leg), ahead.dt)
-    )
-    set_row(swing.acceleration, leg, (0.0, 0.0, 0.0))
-    swing.position[leg, 2] = max(
-        swing.position[leg, 2], ahead.foot[leg, 2] - _REACHING_LEAD * body.height
-    )
-    swing.target[leg], swing.committed[leg] = flat(row(swing.position, leg)), True
-
-
-@kernel
-def _recoil(
-    leg: int,
-    progress: float,
-    body: Body,
-    tuning: Tuning,
-    ahead: Ahead,
-    terrain: Terrain,
-    swing: Swing,
-) -> None:
-    """Stop pushing, and back off. With time in hand, rise and cross again; without, land here."""
-    here = flat(row(ahead.foot, leg))
-    swing.start[leg] = back = here - _RECOIL * body.height * direction(swing.target[leg] - here)
-    swing.crossing_time[leg] = swing.acceleration[leg, 0] = swing.acceleration[leg, 1] = 0.0
-    swing.position[leg, 0], swing.position[leg, 1] = back.real, back.imag
-    swing.velocity[leg, 0] = swing.velocity[leg, 1] = 0.0
-    if swing.state[leg] == FootState.STOPPING:
-        swing.target[leg], swing.committed[leg] = back, True
-        return
-    height = swing.position[leg, 2]
-    swing.top[leg] = max(
-        terrain.surface[leg] + tuning.high_step, height + _RETRY_RISE * body.height
-    )
-    swing.hurdle[leg] = height + _RETRY_RISE_FIRST * (swing.top[leg] - height)
-    swing.apex[leg], swing.committed[leg] = progress + _RETRY_APEX * (1 - progress), False
 
 
 @kernel
@@ -210,10 +190,17 @@ def _rise_and_land(
 
 
 @kernel
-def _cross(leg: int, left: float, body: Body, ahead: Ahead, swing: Swing) -> None:
-    """Speed up, cruise and brake so as to stop over the target in `left` seconds."""
-    dt, ramp, trunk = ahead.dt, RAMP * swing.crossing_time[leg], flat(triple(ahead.velocity))
-    position, velocity = flat(row(swing.position, leg)), flat(row(swing.velocity, leg))
+def _cross(
+    leg: int, left: float, due: float, carried: complex, body: Body, ahead: Ahead, swing: Swing
+) -> None:
+    """Speed up, cruise and brake so as to stop over the target in `left` seconds.
+
+    That is in a frame which moves at `carried`, and meets the ground's when the foot is `due`.
+    """
+    dt, ramp = ahead.dt, RAMP * swing.crossing_time[leg]
+    trunk = flat(triple(ahead.velocity)) - carried
+    position = flat(row(swing.position, leg)) + carried * due
+    velocity = flat(row(swing.velocity, leg)) - carried
     soonest = _SOONEST * swing.crossing_time[leg]
     if left > ramp:
         speeding = max(left - swing.crossing_time[leg] + ramp, soonest)
@@ -231,8 +218,7 @@ def _cross(leg: int, left: float, body: Body, ahead: Ahead, swing: Swing) -> Non
         span = max(left, 1.5 * soonest)
         wanted = (6 / span * (swing.target[leg] - position) - 4 * velocity) * (1 / span)
     acceleration = shorten(wanted, body.swing_acceleration)
-    position += dt * (velocity + dt / 2 * acceleration)
-    velocity += dt * acceleration
-    swing.position[leg, 0], swing.position[leg, 1] = position.real, position.imag
-    swing.velocity[leg, 0], swing.velocity[leg, 1] = velocity.real, velocity.imag
-    swing.acceleration[leg, 0], swing.acceleration[leg, 1] = acceleration.real, acceleration.imag
+    position += dt * (velocity + dt / 2 * acceleration) - carried * (due - dt)
+    set_level(swing.position, leg, position)
+    set_level(swing.velocity, leg, velocity + carried + dt * acceleration)
+    set_level(swing.acceleration, leg, acceleration)

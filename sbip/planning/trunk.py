@@ -10,7 +10,7 @@ from sbip.planning.gait import is_airborne
 from sbip.planning.records import Caution, Goal, Orders, Schedule, Stride, Swing, Trunk
 from sbip.tuning import Tuning
 from sbip_kernels.compiled import kernel
-from sbip_kernels.vectors import clip, direction, flat, inner, norm, row, triple
+from sbip_kernels.vectors import clip, direction, flat, inner, norm, place_of_largest, row, triple
 from wbc.records import Dynamics
 
 _MOST_TILT = 0.35  # rad, of an asked pose's three angles together
@@ -18,6 +18,10 @@ _LOWEST_POSE, _HIGHEST_POSE = -0.4, 0.2  # of the height
 _SLANT = 0.1  # of a leg's reach, lost to each radian of asked pose
 _HEADING_LEASH = 0.2  # rad
 _EASING, _ALERT_EASING = 1.5, 4.0  # per time scale
+_LOW_RISER, _TALL_RISER = 0.3, 0.5  # of the height
+_REARING_HEIGHT, _REARING_PITCH = 0.11, 0.16  # of the height; rad
+_BANK = 0.5  # rad, against a sideways push of one pace: the legs can then reach further out
+_DUNE_PITCH = 0.15  # the share more of the slope: hind feet sink deeper than they seem to
 _COUNTER_PITCH_LEAK = 2.0  # time scales
 
 
@@ -47,9 +51,13 @@ def aim_trunk(
     slope = terrain.slope * ahead.heading.conjugate()
     scale = _MOST_TILT / max(norm((pose[1], pose[2], pose[3])), _MOST_TILT)
     roll, pitch, yaw = scale * pose[1], scale * pose[2], scale * pose[3]
+    rearing, nose_up = _rear(body, goal, caution)
+    drift = flat(triple(ahead.velocity)) * ahead.heading.conjugate() - goal.limited_velocity
+    bank = _BANK * caution.hurry * clip(drift.imag / body.pace, -1.0, 1.0)
+    following = tuning.pitch_with_slope * (1 + _DUNE_PITCH * caution.dune)
     wanted = (
-        tuning.roll_with_slope * math.atan(slope.imag) + roll,
-        -tuning.pitch_with_slope * math.atan(slope.real) + pitch,
+        tuning.roll_with_slope * math.atan(slope.imag) + roll + bank,
+        -following * math.atan(slope.real) + pitch - _REARING_PITCH * nose_up,
         0.0 if schedule.clock.walking else yaw,
     )
     rate = (
@@ -62,6 +70,7 @@ def aim_trunk(
 
     height = plane_height(terrain, flat(triple(ahead.position))) + stride.height
     height += clip(pose[0], _LOWEST_POSE * stride.height, _HIGHEST_POSE * body.height)
+    height += _REARING_HEIGHT * rearing * body.height
     drop = stride.longest_drop * (1 - _SLANT * (abs(yaw) + math.hypot(pitch, roll)))
     for leg in range(4):
         if not is_airborne(schedule.state[leg]):
@@ -71,6 +80,18 @@ def aim_trunk(
     pull = rate * rate * (height - trunk.height) + 2 * rate * uphill
     trunk.climb = (trunk.climb + dt * pull) / (1 + 2 * rate * dt)
     trunk.height += dt * trunk.climb
+
+
+@kernel
+def _rear(body: Body, goal: Goal, caution: Caution) -> tuple[float, float]:
+    """A folded leg lifts its foot no higher, so before a tall riser the hip must rise too.
+
+    How far to stand tall, from 0 to 1; and to lift the leading end, positive for the nose.
+    """
+    leg = place_of_largest(caution.riser)
+    tall = (caution.riser[leg] / body.height - _LOW_RISER) / (_TALL_RISER - _LOW_RISER)
+    rearing, end = clip(tall, 0.0, 1.0), math.copysign(1.0, body.stance[leg].real)
+    return rearing, end * rearing * (end * goal.limited_velocity.real > 0)
 
 
 @kernel

@@ -33,9 +33,20 @@ def test_it_takes_a_kerb_and_then_steps_low_again(rise, simulator):
 
 
 @either_simulator
-def test_a_hard_push_is_caught(simulator):
-    log = walk(on_a_floor(5, {"pushes": [{"time": 2, "lateral": 1.5}], "simulator": simulator}))
-    assert velocities(log, 4).mean(axis=0) == pytest.approx([0.5, 0, 0], abs=0.1)
+@pytest.mark.parametrize(("name", "rise"), [("go2", 0.22), ("anymal_c", 0.18)])
+def test_it_feels_its_way_up_a_tall_kerb(name, rise, simulator):
+    kerb = {"robot": name, "ground.steps": [{"x_min": 1.2, "height": rise}]}
+    log = walk(on_a_floor(8, kerb | {"simulator": simulator}))
+    soles = log["foot_position"][-400:, :, 2] - robot(name).foot_radius
+    assert soles.min(axis=0) == pytest.approx([rise] * 4, abs=0.01)
+
+
+@either_simulator
+@pytest.mark.parametrize(("push", "caught_by"), [(1.5, 4), (3.0, 5)])
+def test_a_hard_push_is_caught(push, caught_by, simulator):
+    pushes = [{"time": 2, "lateral": push}]
+    log = walk(on_a_floor(caught_by + 1, {"pushes": pushes, "simulator": simulator}))
+    assert velocities(log, caught_by).mean(axis=0) == pytest.approx([0.5, 0, 0], abs=0.1)
 
 
 @pytest.mark.parametrize(

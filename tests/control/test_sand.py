@@ -28,7 +28,7 @@ def test_a_slow_trot_has_no_flight():
 
 
 def test_it_keeps_its_speed_up_a_dune():
-    log = blind(0.7, sand(2) | {"slope_deg": 18, "slope_start": 0.9})
+    log = blind(0.7, sand(2) | {"slope_deg": 20, "slope_start": 0.9})
     assert velocities(log, 4)[:, 0].mean() > 0.65
 
 
@@ -36,6 +36,13 @@ def test_it_keeps_its_speed_and_its_grip_on_springs_that_sink_half_its_height():
     log = blind(1.0, {"stiffness": 500, "damping": 30}, 8)
     assert velocities(log, 5)[:, 0].mean() == pytest.approx(1.0, rel=0.03)
     assert sbip.kpis(log)["slip_per_metre"] < 0.45
+
+
+def test_it_lifts_its_feet_out_of_very_loose_sand():
+    log = blind(0.9, sand(0.4))
+    depth = log["sinkage"][-800:]
+    assert (depth.min(axis=0) < 0.45 * depth.max(axis=0)).all()
+    assert velocities(log, 4)[:, 0].mean() > 0.85
 
 
 def test_it_wades_through_mud_with_no_firm_base():

@@ -84,16 +84,28 @@ def test_a_swing_clears_the_ground_and_lands_on_its_foothold(step):
     np.testing.assert_allclose(np.diff(path[:-1, :3], axis=0) / DT, mean_velocity, atol=2e-3)
 
 
-def test_a_blocked_foot_backs_off_rises_and_crosses_while_the_clock_slows():
+@pytest.mark.parametrize("rise", [0.07, 0.12, 0.17])
+def test_a_blocked_foot_slides_up_the_riser_and_lands_on_top_while_the_clock_slows(rise):
     legs = Legs()
     legs.swing_to(0.5)
-    x, legs.r.contacts.blocked[0] = legs.r.ahead.foot[0, 0], True
+    foot = legs.r.ahead.foot[0]
+    riser, legs.r.contacts.blocked[0], legs.p.plan.foothold[0] = foot[0], True, complex(*foot[:2])
+    legs.p.plan.foothold[0] += 0.08
     legs.tick()
     assert legs.state == FootState.RETRYING and legs.p.schedule.clock.tempo < 1
-    path = legs.land()
-    assert path[:, 0].min() < x - 0.005
-    assert path[np.argmax(path[:, 0] > x), 2] > 0.6 * legs.r.tuning.high_step
-    assert path[-1, 0] > x + 0.02 and legs.p.schedule.clock.tempo == 1
+    path = []
+    while legs.state == FootState.RETRYING:
+        if foot[0] > riser and foot[2] < rise - 0.01:
+            foot[0] = riser
+        path.append(foot.copy())
+        legs.tick(floor=rise if foot[0] > riser else 0.0)
+    x, _, z = np.array(path).T
+    assert x[z < rise - 0.01] == pytest.approx(riser)
+    assert z.max() < rise + 0.3 * legs.r.body.height
+    assert legs.state == FootState.STANCE and foot[0] > riser + 0.02
+    assert foot[2] == pytest.approx(rise, abs=0.005)
+    legs.tick()
+    assert legs.p.schedule.clock.tempo == 1
 
 
 def test_a_foot_that_is_blocked_late_lands_where_it_is():

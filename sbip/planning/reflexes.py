@@ -1,0 +1,98 @@
+"""The path of a foot in trouble: one that is blocked, or that finds no ground.
+
+A blocked foot keeps a light touch on the riser and slides up it. So it rises no higher than it
+must, does not strike the riser a second time, and knows the height of the ground beyond.
+"""
+
+from sbip.estimation.records import Ahead, Terrain
+from sbip.mechanics.body import Body
+from sbip.planning.records import FootState, Swing
+from sbip.tuning import Tuning
+from sbip_kernels.compiled import kernel
+from sbip_kernels.structs import Array
+from sbip_kernels.vectors import direction, flat, inner, moved, row, set_row
+
+_RECOIL = 0.02  # of the height: how far a foot that gives up backs off
+_RETRY_APEX, _RETRY_RISE = 0.63, 0.2  # of the time left; of the height, at least
+_PRESSING_LEAD, _PRESSING_SPEED = 0.01, 0.375  # of the height and the pace: the aim, into the riser
+_PRESSING_ON = 0.22  # of the time after the apex
+_OVER_EDGE = 0.06  # of the height: a foot that has gone this much further is over the edge
+_REACHING_SPEED = 0.6  # of the pace
+_REACHING_LEAD = 0.2  # of the height: the most that the aim is below a reaching foot
+
+
+@kernel
+def set_level(vectors: Array, leg: int, value: complex) -> None:
+    vectors[leg, 0], vectors[leg, 1] = value.real, value.imag
+
+
+@kernel
+def reach_down(leg: int, begins: bool, body: Body, ahead: Ahead, swing: Swing) -> None:
+    """Along with the trunk, so as to land ahead of it still, and always a little lower."""
+    if begins:
+        set_row(swing.position, leg, row(ahead.foot, leg))
+    set_row(
+        swing.velocity,
+        leg,
+        (ahead.velocity[0], ahead.velocity[1], ahead.velocity[2] - _REACHING_SPEED * body.pace),
+    )
+    set_row(
+        swing.position, leg, moved(row(swing.position, leg), row(swing.velocity, leg), ahead.dt)
+    )
+    set_row(swing.acceleration, leg, (0.0, 0.0, 0.0))
+    swing.position[leg, 2] = max(
+        swing.position[leg, 2], ahead.foot[leg, 2] - _REACHING_LEAD * body.height
+    )
+    swing.target[leg], swing.committed[leg] = flat(row(swing.position, leg)), True
+
+
+@kernel
+def meet_riser(
+    leg: int,
+    progress: float,
+    body: Body,
+    tuning: Tuning,
+    ahead: Ahead,
+    terrain: Terrain,
+    swing: Swing,
+) -> None:
+    """Stop pushing. With time in hand, climb; without, back off and land here."""
+    here = swing.start[leg] = flat(row(ahead.foot, leg))
+    swing.riser_way[leg], swing.crossing_time[leg] = direction(swing.target[leg] - here), 0.0
+    back = here - _RECOIL * body.height * swing.riser_way[leg]
+    set_level(swing.position, leg, back)
+    set_level(swing.velocity, leg, 0j)
+    set_level(swing.acceleration, leg, 0j)
+    if swing.state[leg] == FootState.STOPPING:
+        swing.start[leg] = swing.target[leg] = back
+        swing.committed[leg] = True
+        return
+    swing.top[leg] = max(
+        terrain.surface[leg] + tuning.high_step, swing.position[leg, 2] + _RETRY_RISE * body.height
+    )
+    swing.apex[leg], swing.committed[leg] = progress + _RETRY_APEX * (1 - progress), False
+    swing.over[leg] = False
+
+
+@kernel
+def climb_riser(leg: int, progress: float, body: Body, ahead: Ahead, swing: Swing) -> None:
+    """Hold the path to the riser until the foot is over its edge. Too late for that, back off."""
+    way, foot = swing.riser_way[leg], flat(row(ahead.foot, leg))
+    swing.edge[leg] = ahead.foot[leg, 2]
+    swing.over[leg] = inner(foot - swing.start[leg], way) > _OVER_EDGE * body.height
+    if swing.over[leg]:
+        return
+    aim, speed = inner(swing.start[leg], way) - _RECOIL * body.height, 0.0
+    if progress < swing.apex[leg] + _PRESSING_ON * (1 - swing.apex[leg]):
+        aim = inner(foot, way) + _PRESSING_LEAD * body.height
+        speed = max(inner(flat(row(ahead.foot_velocity, leg)), way), 0.0)
+        speed += _PRESSING_SPEED * body.pace
+    _set_along(swing.position, leg, way, aim)
+    _set_along(swing.velocity, leg, way, speed)
+    _set_along(swing.acceleration, leg, way, 0.0)
+
+
+@kernel
+def _set_along(vectors: Array, leg: int, way: complex, value: float) -> None:
+    level = flat(row(vectors, leg))
+    set_level(vectors, leg, level + (value - inner(level, way)) * way)
