@@ -9,14 +9,13 @@ for the rolling of the feet, and settings fitted to the very logs on which it is
 for the horizontal and the vertical.
 """
 
-import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numba
 import numpy as np
 import pinocchio as pin
-from scipy.optimize import minimize
+from scipy.optimize import differential_evolution
 from scipy.spatial.transform import Rotation
 
 import sbip
@@ -27,9 +26,10 @@ _POSITION, _VELOCITY, _BIAS, _FEET, _SIZE = 0, 1, 2, 3, 7
 _FIRST_BIAS = 0.1  # m/s²
 _BIAS_WALK = 0.001  # m/s² per √s
 # Logarithms of the velocity's walk, a stance foot's walk, the noise of a foot's position and of its
-# velocity, and the share of the weight from which a foot is in stance.
-_GRID = np.log([[0.003, 0.1], [0.001, 0.1], [0.001, 0.03], [0.05, 3.0], [0.05, 0.35]])
-_EVALUATIONS = 120
+# velocity, and the share of the weight from which a foot is in stance. They are wide because on
+# soft ground the best vertical filter all but ignores the legs.
+_RANGES = np.log([[1e-5, 1e3], [1e-5, 1e6], [1e-5, 10.0], [0.003, 1e6], [1e-7, 0.7]])
+_GENERATIONS, _POPULATION = 80, 8  # on soft ground there are poor local minima
 
 
 class Inputs(NamedTuple):
@@ -146,8 +146,7 @@ def tuned_errors(runs: Sequence[Inputs]) -> dict[str, float]:
 
     errors = {}
     for name, axes in (("horizontal", (0, 1)), ("vertical", (2,))):
-        start = min(map(np.array, itertools.product(*_GRID)), key=lambda x: error(x, axes))
-        simplex = np.vstack([start, start + np.diag([1, 1, 1, 1, 0.3])])
-        options = {"maxfev": _EVALUATIONS, "initial_simplex": simplex}
-        errors[name] = minimize(error, start, (axes,), "Nelder-Mead", options=options).fun
+        errors[name] = differential_evolution(
+            error, _RANGES, (axes,), maxiter=_GENERATIONS, popsize=_POPULATION, polish=False, seed=0
+        ).fun
     return errors
