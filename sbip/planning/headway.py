@@ -10,7 +10,18 @@ from sbip.mechanics.body import Body
 from sbip.planning.records import Caution, Goal, Headway, Obstacle
 from sbip.tuning import Tuning
 from sbip_kernels.compiled import kernel
-from sbip_kernels.vectors import blend, clip, direction, flat, inner, length, store, total, triple
+from sbip_kernels.vectors import (
+    blend,
+    clip,
+    direction,
+    flat,
+    inner,
+    length,
+    place_of_largest,
+    store,
+    total,
+    triple,
+)
 
 REASONS: dict[int, str] = {
     Obstacle.WALL: "it has stopped: something too high to step onto is in the way",
@@ -34,6 +45,7 @@ _TOO_STEEP, _STEEP = 0.62, 0.2  # gradients
 _SMOOTH = 0.12  # of the height: the roughness below which a slope is no staircase
 _STUMBLING = 1.5  # recent blocked feet
 _SLIDING = 0.05  # recent feet that slid back
+_SHEER = 0.55  # of the height: a foot that slides down so tall a riser is on no slope
 _LEANING = 0.03  # of the weight: a steady force against the trunk
 _SLIPPERY = 0.25  # friction
 _SOIL = 0.9
@@ -111,7 +123,8 @@ def _judge(
     if headway.stalled < tuning.give_up_time:
         return
     headway.rested, headway.obstacle = 0.0, Obstacle.UNKNOWN
-    if too_steep or headway.climb > _STEEP or caution.slides > _SLIDING:
+    sheer = caution.riser[place_of_largest(caution.riser)] > _SHEER * body.height
+    if too_steep or headway.climb > _STEEP or (caution.slides > _SLIDING and not sheer):
         headway.obstacle = Obstacle.SLOPE
     elif (
         total(terrain.compliance) / 4 * body.weight / 2 > _DEEP * body.height

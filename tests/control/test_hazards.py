@@ -82,6 +82,14 @@ def test_at_a_wall_it_stands_and_says_why_until_the_command_changes():
     assert warnings[-1] is None and velocities(log, 12)[:, 0].mean() < -0.2
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_wall_that_its_feet_slide_down_is_not_taken_for_a_slope(seed):
+    scenario = on_a_floor(9, {"ground.steps": [{"x_min": 0.9, "height": 1}], "seed": seed})
+    driver = controller(scenario)
+    walk(scenario, driver)
+    assert "too high" in driver.status.warning
+
+
 def test_the_rigid_baseline_lifts_its_feet_out_of_soft_ground():
     settings = {"controller.planner": "rigid", "controller.contact": "rigid"}
     ratio = {
