@@ -90,6 +90,12 @@ def set_row(rows: Array, i: int, a: Triple) -> None:
 
 
 @kernel
+def set_level(rows: Array, i: int, vector: complex) -> None:
+    """Set a row's horizontal part, and keep its height."""
+    rows[i, 0], rows[i, 1] = vector.real, vector.imag
+
+
+@kernel
 def dot(a: Triple, b: Triple) -> float:
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 

@@ -44,7 +44,8 @@ def take_caution(
     caution: Caution,
 ) -> None:
     dt, place = ahead.dt, flat(triple(ahead.position))
-    stumbled = watch_feet(body, ahead, contacts, terrain, goal, schedule, caution)
+    way = direction(goal.limited_velocity) * ahead.heading
+    stumbled = watch_feet(body, ahead, contacts, terrain, way, schedule, caution)
     # The first landings on unknown ground also correct a guess of how deep the feet stood.
     stumbled |= terrain.surprise > _STARTLING * (1 + 2 * terrain.unknown) * body.height
     caution.high_step = min(_highest_step(body, caution.stumbles), tuning.high_step)
@@ -59,8 +60,7 @@ def take_caution(
     yielding = (total(terrain.compliance) - _SPRINGY * total(terrain.elastic)) * body.weight / 8
     soil = clip((yielding / body.height - _SHALLOW_SOIL) / (_DEEP_SOIL - _SHALLOW_SOIL), 0.0, 1.0)
     caution.soil += blend(dt, body.time_scale) * (soil - caution.soil)
-    climb = inner(terrain.slope, direction(goal.limited_velocity) * ahead.heading)
-    dune = caution.soil * clip(climb / _DUNE, 0.0, 1.0)
+    dune = caution.soil * clip(inner(terrain.slope, way) / _DUNE, 0.0, 1.0)
     caution.dune += blend(dt, _RISE * body.time_scale) * (dune - caution.dune)
     _feel_drag(body, ahead, contacts, schedule, caution)
 

@@ -3,9 +3,9 @@
 from sbip.estimation.records import Ahead, Contacts, Terrain
 from sbip.mechanics.body import Body
 from sbip.planning.gait import is_airborne
-from sbip.planning.records import Caution, FootState, Goal, Schedule
+from sbip.planning.records import Caution, FootState, Schedule
 from sbip_kernels.compiled import kernel
-from sbip_kernels.vectors import blend, direction, flat, inner, length, row
+from sbip_kernels.vectors import blend, flat, inner, length, row
 
 _STUMBLE_MEMORY = 10.0  # time scales
 _PAST = 0.1  # of the height: a foot this far beyond where it was blocked has got over
@@ -23,7 +23,7 @@ def watch_feet(
     ahead: Ahead,
     contacts: Contacts,
     terrain: Terrain,
-    goal: Goal,
+    way: complex,
     schedule: Schedule,
     caution: Caution,
 ) -> bool:
@@ -31,7 +31,7 @@ def watch_feet(
 
     True if one has just now.
     """
-    stumbled, way = False, direction(goal.limited_velocity) * ahead.heading
+    stumbled = False
     caution.stumbles *= 1 - blend(ahead.dt, _STUMBLE_MEMORY * body.time_scale)
     caution.slides *= 1 - blend(ahead.dt, _SLIDE_MEMORY * body.time_scale)
     for leg in range(4):

@@ -10,7 +10,7 @@ from sbip.planning.records import FootState, Swing
 from sbip.tuning import Tuning
 from sbip_kernels.compiled import kernel
 from sbip_kernels.structs import Array
-from sbip_kernels.vectors import direction, flat, inner, moved, row, set_row
+from sbip_kernels.vectors import direction, flat, inner, moved, row, set_level, set_row
 
 _RECOIL = 0.02  # of the height: how far a foot that gives up backs off
 _RETRY_APEX, _RETRY_RISE = 0.63, 0.2  # of the time left; of the height, at least
@@ -19,11 +19,6 @@ _PRESSING_ON = 0.22  # of the time after the apex
 _OVER_EDGE = 0.06  # of the height: a foot that has gone this much further is over the edge
 _REACHING_SPEED = 0.6  # of the pace
 _REACHING_LEAD = 0.2  # of the height: the most that the aim is below a reaching foot
-
-
-@kernel
-def set_level(vectors: Array, leg: int, value: complex) -> None:
-    vectors[leg, 0], vectors[leg, 1] = value.real, value.imag
 
 
 @kernel

@@ -9,11 +9,11 @@ from sbip.estimation.terrain import expected_surface, found_near
 from sbip.mechanics.body import Body
 from sbip.planning.gait import is_airborne
 from sbip.planning.records import Caution, FootState, Plan, Schedule, Stride, Swing
-from sbip.planning.reflexes import climb_riser, meet_riser, reach_down, set_level
+from sbip.planning.reflexes import climb_riser, meet_riser, reach_down
 from sbip.planning.speed import ARRIVAL, RAMP
 from sbip.tuning import Tuning
 from sbip_kernels.compiled import kernel
-from sbip_kernels.vectors import direction, flat, inner, row, set_row, shorten, triple
+from sbip_kernels.vectors import direction, flat, inner, row, set_level, set_row, shorten, triple
 
 _SOONEST = 0.12  # of the swing: a nearer goal would ask for any acceleration
 _OVER_LANDING = 0.3  # of a high step's clearance: a foot that also climbs cannot fold far enough
@@ -63,9 +63,9 @@ def move_swing(
             _lift(leg, body, ahead, terrain, caution, stride, swing)
         elif changed:
             meet_riser(leg, progress, body, tuning, ahead, terrain, swing)
+        due = (1 - progress) * schedule.swing_time
         if not swing.committed[leg]:
-            left = (1 - progress) * schedule.swing_time
-            hip = flat(row(ahead.hip, leg)) + left * flat(triple(ahead.velocity))
+            hip = flat(row(ahead.hip, leg)) + due * flat(triple(ahead.velocity))
             swing.target[leg] = hip + shorten(plan.foothold[leg] - hip, _FARTHEST * stride.reach)
 
         target, retrying = swing.target[leg], state == FootState.RETRYING
@@ -87,7 +87,7 @@ def move_swing(
             if clear or late or trailing or retrying:
                 swing.crossing_time[leg] = max(left, _SOONEST * schedule.swing_time)
         if swing.crossing_time[leg] > 0:
-            _cross(leg, left, (1 - progress) * schedule.swing_time, carried, body, ahead, swing)
+            _cross(leg, left, due, carried, body, ahead, swing)
         if retrying and not swing.over[leg]:
             climb_riser(leg, progress, body, ahead, swing)
 
