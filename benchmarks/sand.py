@@ -106,7 +106,7 @@ def paces(bench: Bench) -> None:
 
 
 def tops(bench: Bench) -> None:
-    asked = ("floor", 2.0), ("floor", 3.0), ("sand 2", 2.5), ("sand 2", 3.0)
+    asked = ("floor", 2.0), ("floor", 3.0), ("floor", 3.3), ("sand 2", 2.5), ("sand 2", 3.0)
     cases = ((ground, speed, _grounds()[ground]) for ground, speed in asked)
     _beside_peers(bench, "Go2 running.", cases)
 

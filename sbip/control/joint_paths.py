@@ -2,7 +2,7 @@
 
 from sbip.estimation.records import Ahead
 from sbip.mechanics.body import Body
-from sbip.mechanics.kinematics import follow, foot_drift, place_leg, step_towards
+from sbip.mechanics.kinematics import Frame, follow, foot_drift, joints_for, place_leg, step_towards
 from sbip.planning.gait import is_airborne
 from sbip.planning.records import Caution, Schedule, Swing
 from sbip.tuning import Tuning
@@ -26,13 +26,15 @@ from wbc.records import Dynamics
 BRAKING_TIME = 0.05  # time scales in which a joint meets its speed limit
 _LEAST_DROP = 0.27  # of the height, below the hip: nearer, a leg cannot move its foot sideways
 _EMERGENCY_SPEED = 1.5  # times more, after a stumble or a push: only the motors then bound it
-_NUDGE = 0.15  # a hurry that is no emergency
+_NUDGE, _DUNE_NUDGE = 0.15, 4.0  # a hurry that is no emergency; up a dune it comes of the drag
 _LOOSE = 0.3  # of the trunk's spin, that a foot then goes along with: fighting it adds to it
 _STRONGEST = 0.8  # of a joint's torque
+_STAND_IN_SPEED = 0.55  # of a labouring knee's lag in speed, that the hip makes up for
 
 
 class JointPaths(Struct):
-    angles: FootVectors  # of (leg, n), as are the others
+    on_path: FootVectors  # the angles that put a foot on its path; of (leg, n), as are the others
+    angles: FootVectors
     speeds: FootVectors
     accelerations: FootVectors
     speed_share: float  # of each joint's limit, that may be asked for
@@ -64,6 +66,15 @@ def speed_range(joint: int, angle: float, body: Body, paths: JointPaths) -> tupl
 
 
 @kernel
+def _in_place_of_knee(jacobian: Frame, body: Body) -> Triple:
+    """The hip's turn that swings a foot as far as a radian of the knee would.
+
+    A hip that keeps to its own path while the knee lags puts the foot down short, or long.
+    """
+    return joints_for((jacobian[0], jacobian[1], (0.0, 0.0, 0.0)), jacobian[2], body)
+
+
+@kernel
 def aim_joints(
     body: Body,
     tuning: Tuning,
@@ -75,11 +86,11 @@ def aim_joints(
     paths: JointPaths,
 ) -> None:
     rotation, joints, time = dynamics.rotation, body.leg_joints, braking_time(body)
-    need = min(2 * max(caution.alert, caution.hurry - _NUDGE), 1.0)
+    need = min(2 * max(caution.alert, caution.hurry - _NUDGE - _DUNE_NUDGE * caution.dune), 1.0)
     paths.speed_share = tuning.speed_share * (1 + _EMERGENCY_SPEED * need)
     for leg in range(4):
         if not is_airborne(schedule.state[leg]):
-            set_row(paths.angles, leg, of_leg(dynamics.q, 7, leg, body))
+            set_row(paths.on_path, leg, of_leg(dynamics.q, 7, leg, body))
             continue
         arm = minus(
             add(row(swing.position, leg), (0.0, 0.0, body.foot_radius)), triple(ahead.position)
@@ -87,7 +98,7 @@ def aim_joints(
         x, y, z = unrotate(rotation, arm)
         foot = x, y, min(z, body.hip[leg, 2] - max(_LEAST_DROP * body.height, body.shortest_leg))
         lower, upper = of_leg(body.lower, 0, leg, body), of_leg(body.upper, 0, leg, body)
-        angles = step_towards(leg, foot, row(paths.angles, leg), lower, upper, body)
+        angles = step_towards(leg, foot, row(paths.on_path, leg), lower, upper, body)
         _, jacobian, axes = place_leg(body.links, leg, angles)
 
         a = speed_range(joints[leg, 0], angles[0], body, paths)
@@ -110,8 +121,11 @@ def aim_joints(
             times(1 / time, minus(fastest, speeds)),
         )
         accelerations = follow(jacobian, wanted, least, most, body)
-        set_row(paths.angles, leg, angles)
-        set_row(paths.speeds, leg, speeds)
+        set_row(paths.on_path, leg, angles)
+        knee, hip = joints[leg, 2], times(caution.labour, _in_place_of_knee(jacobian, body))
+        lag, lag_rate = angles[2] - dynamics.q[7 + knee], speeds[2] - dynamics.v[6 + knee]
+        set_row(paths.angles, leg, moved(angles, hip, lag))
+        set_row(paths.speeds, leg, moved(speeds, hip, _STAND_IN_SPEED * lag_rate))
         for n in range(3):
             joint = joints[leg, n]
             limit = (

@@ -51,6 +51,7 @@ _LEAST_LIFT, _MOST_LIFT = -0.8, 1.0  # of g
 _ATTITUDE_WEIGHT = 1.5  # of an angular acceleration times the height, against the vertical's
 _ALONG_WEIGHT = 0.5  # of the acceleration along the support, likewise
 _SWING_WEIGHT = 1.0  # any less, and the legs would be thrown about to turn the trunk
+_LABOURED_SWING_WEIGHT = 0.35  # less: slow knees cannot follow, and the trunk would pay for it
 _ACROSS_WEIGHT = 2.0  # of the acceleration across the support, against the forces'
 _SHEAR_WEIGHT = 1.5  # of a tangential force, against a normal one's
 _TORQUE_WEIGHT = 0.01
@@ -61,7 +62,7 @@ _STRETCHED_LOAD, _STRETCHING = 0.3, 0.1  # times its share; of the height
 _HURRY_PULL, _SOIL_PULL, _ALERT_PULL = 1.0, 0.6, 0.6
 _MOST_PULL = 0.33  # of the pace
 # Times more of a swing leg's gains: it falls behind a high step or a quick one, and lands short.
-_LABOURED_SWING, _HURRIED_SWING, _DUNE_SWING = 1.2, 1.4, 0.9
+_LABOURED_SWING, _HURRIED_SWING, _DUNE_SWING = 2.1, 1.4, 0.9
 _CATCHING_UP = 1.0  # per weight of extra push: a stance must also turn the trunk for the flight
 # An upset robot's feet slip, dig or are not where they seem. Stiff loops then drive the forces to
 # their bounds and shake those feet loose, so it lets the trunk give, and keeps the forces even.
@@ -112,7 +113,7 @@ def track(
     for axis in range(3):
         request.base_wrench[axis], request.base_wrench[3 + axis] = force[axis], moment[axis]
     request.law_horizon = max(tuning.law_horizon, 2 * body.period)
-    request.swing_weight = _SWING_WEIGHT
+    request.swing_weight = _SWING_WEIGHT - _LABOURED_SWING_WEIGHT * caution.labour
     request.torque_weight = _TORQUE_WEIGHT / (body.mass * body.height)
     limits.horizon = braking_time(body)
 

@@ -10,6 +10,7 @@ from sbip.signals import GRAVITY
 from sbip_kernels.structs import Array, FootPoints, FootVectors, Integers, PerJoint, Struct
 
 _STOP_MARGIN = 0.08  # rad that a joint keeps from its stops
+_RAISED = 0.3  # of the height: a foot that steps onto a kerb
 _STRAIGHTEST = 0.96  # of a straight leg's length: beyond it a knee has no leverage left
 
 
@@ -37,6 +38,7 @@ class Body(Struct):
     trunk_depth: float  # below the base frame
     longest_leg: float  # from hip to foot centre
     shortest_leg: float
+    raised_reach: Annotated[Array, 4, 2]  # of a raised foot, behind and before its standing place
     lift_speed: float  # of a foot, upward and forward, at the joints' speed limits
     swing_speed: float
     swing_acceleration: float  # of a foot, forward, at the torque limits
@@ -73,6 +75,7 @@ def describe_body(robot: Robot, rate: float, body: Body) -> None:
     _describe_joints(robot, body)
     _describe_links(robot, body.links)
     _describe_legs(robot, body)
+    body.raised_reach[:] = [_raised_reach(robot, leg, body) for leg in range(4)]
 
 
 def _describe_joints(robot: Robot, body: Body) -> None:
@@ -172,3 +175,21 @@ def _describe_legs(robot: Robot, body: Body) -> None:
     body.swing_speed, _, body.lift_speed = np.min(speeds, axis=0)
     body.leg_mass[:] = leg[0, 0], leg[1, 1]
     body.leg_moment[:] = leg[4, 0], -leg[3, 1]
+
+
+def _raised_reach(robot: Robot, leg: int, body: Body) -> tuple[float, float]:
+    """From the side, over the ranges of the hip and the knee. A short hip range leaves little."""
+    model, data = robot.model, robot.model.createData()
+    pin.computeJointJacobians(model, data, robot.standing)
+    pin.updateFramePlacements(model, data)
+    standing = complex(*data.oMf[model.getFrameId(robot.feet[leg])].translation[::2])
+    feet = np.array([standing])
+    for joint in robot.leg_joints[leg, :0:-1].tolist():
+        pivot = complex(*data.oMi[joint + 2].translation[::2])
+        about_y = pin.getJointJacobian(model, data, joint + 2, pin.WORLD)[4, 6 + joint]
+        ends = np.clip([body.lower[joint], body.upper[joint]] - body.standing[joint], -np.pi, np.pi)
+        turns = np.exp(-1j * np.sign(about_y) * np.linspace(ends[0], ends[1], 200))
+        feet = pivot + np.outer(feet - pivot, turns).ravel()
+    raised = feet[(standing.imag + _RAISED * body.height < feet.imag) & (feet.imag < pivot.imag)]
+    ahead = raised.real - standing.real
+    return -ahead.min(initial=0.0), ahead.max(initial=0.0)

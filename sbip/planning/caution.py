@@ -20,15 +20,16 @@ _SPRINGY = 1.3  # times the rebound: a damped spring is slow to show all of it
 _GRIPPY, _SLICK = 0.45, 0.3  # believed friction
 _PUSHED, _HARD_PUSHED = 0.25, 0.6  # of the pace: the velocity errors between which it hurries
 _EXCUSED = 0.7  # of the speed by which it is held back: a robot that is too slow is not falling
-_UPSETTING_PUSH = 0.7  # of a stumble's upset
-_NIMBLE, _SLOW = 1.2, 0.6  # of the pace: the speeds at which knees lift a foot
+_UPSETTING_PUSH, _UPSETTING_LABOUR = 0.7, 0.6  # of a stumble's upset
+_NIMBLE, _SLOW = 1.2, 0.65  # of the pace: the speeds at which knees lift a foot
 _KEEPING_UP, _STRAINED = 0.08, 0.16  # of the height: how far a descending foot is behind its path
-_STRAIN_MEMORY = 8.0  # time scales
+_STRAIN_MEMORY = 10.0  # time scales
 _DESCENDING = 0.7  # of the swing
 _MID_SWING = 0.4  # from here until it descends, a foot should be clear of the soil
 _FREE_DRAG, _MOST_DRAG = 0.015, 0.15  # of the weight
 _WADING_GAIN, _MOST_WADING = 6.0, 0.2  # heights per time scale and weight of drag; of the height
 _ROUGH, _EASY_GOING = 0.08, 0.35  # of the height: hard going for slow knees; the share ignored
+_DEEP_PRINT = 0.26  # of the height: as hard
 
 
 @kernel
@@ -74,9 +75,8 @@ def take_caution(
     caution.disturbance = max(error, fading * caution.disturbance)
     caution.hurry = clip((caution.disturbance - _PUSHED) / (_HARD_PUSHED - _PUSHED), 0.0, 1.0)
     _feel_strain(body, ahead, terrain, schedule, swing, caution)
-    caution.upset = max(
-        caution.alert, caution.soil * schedule.clock.walking, _UPSETTING_PUSH * caution.hurry
-    )
+    shaken = max(caution.alert, _UPSETTING_PUSH * caution.hurry, _UPSETTING_LABOUR * caution.labour)
+    caution.upset = max(shaken, caution.soil * schedule.clock.walking)
 
 
 @kernel
@@ -121,6 +121,8 @@ def _feel_strain(
             caution.shortfall = max(caution.shortfall, min(behind / body.height, _STRAINED))
     caution.strain = max(caution.shortfall - _KEEPING_UP, 0.0) / (_STRAINED - _KEEPING_UP)
     going = terrain.roughness / (_ROUGH * body.height) - _EASY_GOING
-    labour = caution.slow * min(max(caution.alert, caution.strain, going), 1.0)
+    depth = total(terrain.cover) / (4 * _DEEP_PRINT * body.height)
+    trouble = max(caution.alert, _UPSETTING_PUSH * caution.hurry, caution.strain)
+    labour = caution.slow * min(max(trouble, going, depth), 1.0)
     patience = _RISE if labour > caution.labour else _FALL
     caution.labour += blend(ahead.dt, patience * body.time_scale) * (labour - caution.labour)

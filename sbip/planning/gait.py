@@ -69,7 +69,7 @@ def advance_gait(
         overreached = terrain.beyond[leg] > _OVERREACH * body.height
         state = next_state(was, lifts, progress, overreached, contacts, leg)
         if state == FootState.RETRYING and was != state:
-            in_the_air = progress * stride.swing + _retry_time(body, tuning)
+            in_the_air = progress * stride.swing + _retry_time(tuning, stride)
             if in_the_air > _LONGEST_BALANCE * body.time_scale:
                 state = FootState.STOPPING.value
         schedule.state[leg], schedule.progress[leg] = state, progress
@@ -79,7 +79,7 @@ def advance_gait(
         if state == FootState.RETRYING:
             left = (1 - progress) * stride.swing
             if was != state:
-                clock.tempo = min(clock.tempo, left / _retry_time(body, tuning))
+                clock.tempo = min(clock.tempo, left / _retry_time(tuning, stride))
             clock.slow_for = max(clock.slow_for, left / clock.tempo)
     if clock.slow_for == 0:
         clock.tempo = 1.0
@@ -88,8 +88,8 @@ def advance_gait(
 
 
 @kernel
-def _retry_time(body: Body, tuning: Tuning) -> float:
-    return max(tuning.retry_time, _RETRY_TRAVEL * tuning.high_step / body.lift_speed)
+def _retry_time(tuning: Tuning, stride: Stride) -> float:
+    return max(tuning.retry_time, _RETRY_TRAVEL * tuning.high_step / stride.lift_speed)
 
 
 @kernel

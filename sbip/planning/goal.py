@@ -91,9 +91,11 @@ def govern(
         overhang = _SLID_OVERHANG if caution.backsliding else overhang
         overhang += _DUNE_OVERHANG * caution.dune
         way = caution.barrier_way[leg] * estimate.heading.conjugate()
+        # Trailing further, the foot could not be raised: the knee would only wedge it at the riser.
+        overhang = min(overhang * body.height, body.raised_reach[leg, int(way.real < 0)])
         place = (
             caution.barrier[leg] - flat(triple(estimate.position))
         ) * estimate.heading.conjugate()
-        room = inner(place - body.stance[leg], way) + overhang * body.height
+        room = inner(place - body.stance[leg], way) + overhang
         excess = inner(goal.velocity, way) - max(room / body.time_scale, -_BACKING * body.pace)
         goal.velocity -= max(excess, 0.0) * way

@@ -32,7 +32,7 @@ REASONS: dict[int, str] = {
 }
 _LARGEST_COMMAND = 1e6
 _WARY_SPEED, _LEAST_EFFORT = 0.22, 0.9  # of the speed at which a foot can rise; of the command
-_LABOURED_SPEED, _LEAST_LABOURED_EFFORT = 0.3, 0.66  # the same, for slow knees on hard going
+_LABOURED_SPEED, _LEAST_LABOURED_EFFORT = 0.28, 0.62  # the same, for slow knees on hard going
 _CLIMBING = 0.3  # a gradient
 _QUICK_LIFT = 1.25  # of the pace: knees quicker than this are no reason to go faster
 _MEMORY = 4.0  # time scales, of the progress and of the climb
@@ -50,6 +50,7 @@ _LEANING = 0.03  # of the weight: a steady force against the trunk
 _SLIPPERY = 0.25  # friction
 _SOIL = 0.9
 _DEEP = 0.3  # of the height, under half the weight
+_LIGHT_LABOUR = 0.45  # up to here its steps change, but not its speed
 
 
 @kernel
@@ -93,9 +94,10 @@ def judge_headway(
     lift = min(body.lift_speed, _QUICK_LIFT * body.pace) / (length(asked) + 1e-9)
     # Climbing slows it enough: every edge that a foot meets holds it back.
     wary = caution.alert * clip(1 - headway.climb / _CLIMBING, 0.0, 1.0)
+    labour = max(caution.labour - _LIGHT_LABOUR, 0.0) / (1 - _LIGHT_LABOUR)
     effort = min(
         1 - wary * (1 - clip(_WARY_SPEED * lift, _LEAST_EFFORT, 1.0)),
-        1 - caution.labour * (1 - clip(_LABOURED_SPEED * lift, _LEAST_LABOURED_EFFORT, 1.0)),
+        1 - labour * (1 - clip(_LABOURED_SPEED * lift, _LEAST_LABOURED_EFFORT, 1.0)),
     )
     stalled = headway.stalled / tuning.give_up_time
     headway.effort = effort * (1 - stalled**2 / 2) * (stalled < 1)

@@ -63,7 +63,7 @@ def pose_problem(
     problem.lateral_weight = 1 + tuning.sway_weight * sway_weight * smooth
     problem.shift_weight = tuning.zmp_weight * (smooth + _DISTURBED_SHIFT_WEIGHT * (1 - smooth))
     # Where the pendulum is a poor model, footholds keep near to a plain rule of capture.
-    doubt = max(caution.hurry, caution.soil, caution.alert, caution.slick)
+    doubt = max(caution.hurry, caution.soil, caution.alert, caution.slick, caution.labour)
     problem.capture = doubt * _CAPTURE * body.time_scale
     problem.offset_weight = tuning.foothold_weight * _DOUBTFUL_OFFSET_WEIGHT**doubt
     problem.lateral_weight += doubt * (1 - problem.lateral_weight)

@@ -126,6 +126,7 @@ class Stride(Struct):
     clearance: float  # above the undeformed surface
     descent: float  # the gradient down which it walks
     landing_speed: float
+    lift_speed: float  # at which a foot is planned to rise
     sinking_speed: float  # the fastest that a foot should sink or rise
     height: float  # of the base above the undeformed surface
     longest_drop: float  # from the base to the bottom of a foot

@@ -83,13 +83,13 @@ def swing_range(body: Body, stride: Stride, landing: float, speed: float) -> tup
     share = _ACCELERATION_SHARE / (1 + (body.leg_mass[0] / (_HEAVY_LEG * body.mass)) ** 4)
     need = PEAK_TO_MEAN / RAMP * speed / (landing * share * body.swing_acceleration)
     crossing = need / 2 + math.sqrt(need * (need / 4 + stride.transfer + stride.extraction))
-    up_and_down = (_LOW_TRAVEL * low + _HIGH_TRAVEL * (stride.clearance - low)) / body.lift_speed
+    up_and_down = (_LOW_TRAVEL * low + _HIGH_TRAVEL * (stride.clearance - low)) / stride.lift_speed
     drop = (
         stride.descent * (1 - stride.wariness) * speed * (stride.transfer + stride.swing) / landing
     )
     travel = speed * (stride.transfer + up_and_down) * (1 - landing) / (2 * landing)
     stretch = math.sqrt(stride.height**2 + travel**2) - stride.height
-    up_and_down += (_DROP_TRAVEL * drop + _STRETCH_TRAVEL * stretch) / body.lift_speed
+    up_and_down += (_DROP_TRAVEL * drop + _STRETCH_TRAVEL * stretch) / stride.lift_speed
     airborne = max(
         _SHORTEST_AIR_TIME * body.time_scale,
         up_and_down + _SHARED_HIP * by_speed,

@@ -39,9 +39,12 @@ _THRIFTY_HEIGHT, _THRIFTY_LANDING = (
     0.04,
     1.3,
 )  # the shares more: a firm landing stays down
-_LABOURED_AIR, _LABOURED_TRANSFER = 0.25, 0.15  # what hard going adds for slow knees
-_LABOURED_CROUCH = 0.05  # of the height: a bent knee lifts a foot faster
-_LABOURED_SPLAY = 0.08  # of the stance's length
+_LABOURED_AIR = 0.28  # what hard going adds for slow knees
+# They are then planned to lift a foot this share faster than they can when standing. A knee gains
+# leverage as it folds, and a low step loses less than a long wait on two feet does.
+_LABOURED_LIFT = 0.5
+_LABOURED_SPLAY, _LABOURED_WIDTH = 0.05, 0.2  # of the standing stance's length and width
+_LABOURED_PITCH = 0.8  # the share less: pitching takes knee speed from the feet
 # Of a stride, at most. Heavy rotors roll a trunk that flies for longer, so only a sprint risks it.
 _RUNNING_FLIGHT, _SPRINTING_FLIGHT = 0.11, 0.04
 _SPRINT = 0.3  # of the pace, beyond the pace
@@ -119,6 +122,7 @@ def choose_stride(
     stride.width = max(clock.width, min(clock.width + _WIDENING, 1.0) * wary)
     braced = caution.alert * (1 - caution.soil)
     stride.width += _BRACED_WIDTH * braced * (1 - _HURRIED_BRACING * caution.hurry)
+    stride.width += _LABOURED_WIDTH * caution.labour
     stride.width *= 1 - _DUNE_NARROWING * caution.dune
     stride.length = 1 + _LABOURED_SPLAY * caution.labour + _BRACED_LENGTH * braced
 
@@ -128,6 +132,7 @@ def choose_stride(
     period = (stride.transfer + stride.swing) / landing
     most = (_MOST_COUNTER_PITCH - _THRIFTY_PITCH * stride.thrift) / max(speed * period, 1e-3)
     pitch = clip(tuning.counter_pitch * moment / body.pitch_inertia, 0.0, most)
+    pitch *= 1 - _LABOURED_PITCH * caution.labour
     stride.counter_pitch, stride.smoothness = -level * pitch, level * min(2 * landing, 1.0)
 
     # A foot is never at its deepest and its furthest at once: it is furthest while the load passes.
@@ -156,13 +161,13 @@ def _fit_to_ground(
     """The load passes as fast as a foot may sink, and the swing starts from the footprint."""
     softest = place_of_largest(terrain.elastic)
     sinkage = min(terrain.elastic[softest] * foot_load, body.height)
-    stride.sinking_speed = min(_SINKING_LIFT * body.lift_speed, _SINKING_SPEED * body.pace)
+    stride.lift_speed = body.lift_speed * (1 + _LABOURED_LIFT * caution.labour)
+    stride.sinking_speed = min(_SINKING_LIFT * stride.lift_speed, _SINKING_SPEED * body.pace)
     quick = 1.0 if orders.landing > 0.5 else max(caution.hurry, caution.soil, stride.thrift)
     quick = max(quick, _ALERT_QUICKNESS * caution.alert)
     usual = tuning.transfer_time * (1 - (1 - _QUICK_TRANSFER) * quick)
     stride.give = sinkage / body.height
-    transfer = min(sinkage / stride.sinking_speed, _LONGEST_TRANSFER * body.time_scale)
-    transfer = max(transfer, usual + _LABOURED_TRANSFER * caution.labour * body.time_scale)
+    transfer = max(min(sinkage / stride.sinking_speed, _LONGEST_TRANSFER * body.time_scale), usual)
     urgency = 1.0 if transfer > stride.transfer else caution.hurry
     patience = (_FIRMING + urgency * (_URGENT - _FIRMING)) * body.time_scale
     stride.transfer += blend(elapsed, patience) * (transfer - stride.transfer)
@@ -240,7 +245,7 @@ def _choose_height(
     easy_drop = foot_drop + math.sqrt(max(easy_leg**2 - travel**2, (_LEAST_EASY_DROP * leg) ** 2))
     standing = tuning.walking_height - total(terrain.elastic) / 4 * standing_load
     standing += _WADING * total(terrain.cover) / 4 + _THRIFTY_HEIGHT * stride.thrift * body.height
-    wanted = min(standing, easy_drop - deepest) - _LABOURED_CROUCH * caution.labour * body.height
+    wanted = min(standing, easy_drop - deepest)
     wanted -= _DUNE_CROUCH * caution.dune * body.height
     crouch = caution.alert * clip(body.strength - _CROUCHING_STRENGTH, 0.0, 1.0)
     wanted -= crouch * max(wanted + deepest - foot_drop - _ALERT_LEG * leg, 0.0)

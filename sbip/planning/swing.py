@@ -33,6 +33,7 @@ _HIP_LEAD = 0.27  # time scales: about what a trailing foot takes to match its h
 _LATEST_START = 0.25  # of the descent's time, before the apex: the crossing waits no longer
 _APEX_SHIFT = 0.3  # of the extraction's time
 _LAST_CORRECTION = 0.2  # of the height: what a braking foot can still make up
+_LABOURED_LEASH = 0.12  # of the height: how far above a labouring foot its path may run
 _OVERSHOOT = 2.8  # a cubic that takes over 3 × distance/speed overshoots
 
 
@@ -73,6 +74,9 @@ def move_swing(
         _rise_and_land(
             leg, top, landing, stride.landing_speed, progress, schedule.swing_time, ahead.dt, swing
         )
+        if caution.labour > 0:  # or it would still be rising when it should come down
+            highest = ahead.foot[leg, 2] + _LABOURED_LEASH * body.height / caution.labour
+            swing.position[leg, 2] = min(swing.position[leg, 2], highest)
         left = (ARRIVAL - progress) * schedule.swing_time
         if swing.crossing_time[leg] == 0:  # a buried foot that moves sideways drags
             rise = _ANTICIPATION * schedule.swing_time * swing.velocity[leg, 2]
