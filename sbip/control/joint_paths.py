@@ -26,7 +26,8 @@ from wbc.records import Dynamics
 BRAKING_TIME = 0.05  # time scales in which a joint meets its speed limit
 _LEAST_DROP = 0.27  # of the height, below the hip: nearer, a leg cannot move its foot sideways
 _EMERGENCY_SPEED = 1.5  # times more, after a stumble or a push: only the motors then bound it
-_NUDGE, _DUNE_NUDGE = 0.15, 4.0  # a hurry that is no emergency; up a dune it comes of the drag
+_NUDGE = 0.15  # a hurry that is no emergency
+_LEAST_DUNE = 0.17  # nor is a stumble from here on: the slope gives way to the foot
 _LOOSE = 0.3  # of the trunk's spin, that a foot then goes along with: fighting it adds to it
 _STRONGEST = 0.8  # of a joint's torque
 _STAND_IN_SPEED = 0.55  # of a labouring knee's lag in speed, that the hip makes up for
@@ -86,7 +87,8 @@ def aim_joints(
     paths: JointPaths,
 ) -> None:
     rotation, joints, time = dynamics.rotation, body.leg_joints, braking_time(body)
-    need = min(2 * max(caution.alert, caution.hurry - _NUDGE - _DUNE_NUDGE * caution.dune), 1.0)
+    stumbling = caution.alert * max(1 - caution.dune / _LEAST_DUNE, 0.0)
+    need = min(2 * max(stumbling, caution.hurry - _NUDGE), 1.0)
     paths.speed_share = tuning.speed_share * (1 + _EMERGENCY_SPEED * need)
     for leg in range(4):
         if not is_airborne(schedule.state[leg]):
@@ -124,10 +126,10 @@ def aim_joints(
         set_row(paths.on_path, leg, angles)
         knee, hip = joints[leg, 2], times(caution.labour, _in_place_of_knee(jacobian, body))
         lag, lag_rate = angles[2] - dynamics.q[7 + knee], speeds[2] - dynamics.v[6 + knee]
-        set_row(paths.angles, leg, moved(angles, hip, lag))
-        set_row(paths.speeds, leg, moved(speeds, hip, _STAND_IN_SPEED * lag_rate))
         for n in range(3):
-            joint = joints[leg, n]
+            joint, speed = joints[leg, n], speeds[n] + _STAND_IN_SPEED * hip[n] * lag_rate
+            paths.angles[leg, n] = clip(angles[n] + hip[n] * lag, lower[n], upper[n])
+            paths.speeds[leg, n] = clip(speed, slowest[n], fastest[n])
             limit = (
                 _STRONGEST * body.torque_limit[joint] / dynamics.mass_matrix[6 + joint, 6 + joint]
             )

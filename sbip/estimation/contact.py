@@ -44,7 +44,6 @@ _HEIGHT_ODDS, _HEIGHT_SPREAD = 1.5, 0.05  # the most, and the share of the heigh
 _LANDS, _LEAVES = 1.0, -0.5  # log-odds
 _PATIENCE = 0.16  # time scales for which a foot that should be down may go unfelt
 _DOUBTS = 2.5  # standard deviations that a blocking force must stand out by
-_SCUFFING = 0.8  # of the upward force: less against a foot is the friction of ground beneath it
 _SLIPPING = 0.15  # of the pace
 _SOIL_DRAG, _SOIL_SLIP = 2.0, 0.5  # more of each, per unit of a print's depth over the height
 _SPRING_SLIP = 1.5  # per unit of sinkage ratio: such ground may give sideways too
@@ -110,7 +109,6 @@ def sense_contacts(
         give = terrain.elastic[leg] * body.weight / (2 * body.height)
         blocking = tuning.block_force * (1 + _SOIL_DRAG * soil + (give / _KNEE_DEEP) ** 4)
         contacts.blocked[leg] = against > blocking + _DOUBTS * contacts.doubt[leg]
-        contacts.blocked[leg] &= against > _SCUFFING * force[2]
         contacts.blocked[leg] &= contacts.since_stop[leg] > 3 * tuning.force_filter
         velocity = add(
             triple(estimate.velocity), contact_velocity(legs, leg, normal, body.foot_radius)

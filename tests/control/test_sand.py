@@ -1,9 +1,10 @@
 """Blind, fast and frugal, on floors and on ground that gives way."""
 
+import numpy as np
 import pytest
 
 import sbip
-from tests.control.walking import NOISY, velocities, walk
+from tests.control.walking import NOISY, robot, velocities, walk
 
 
 def blind(speed, ground, duration=6):
@@ -30,6 +31,16 @@ def test_a_slow_trot_has_no_flight():
 def test_it_keeps_its_speed_up_a_dune():
     log = blind(0.7, sand(2) | {"slope_deg": 20, "slope_start": 0.9})
     assert velocities(log, 4)[:, 0].mean() > 0.65
+    too_fast = np.abs(log["v"][:, 6:]) > robot("go2").speed_limits
+    assert too_fast.any(axis=1).mean() < 0.005
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_slow_knees_keep_going_in_sand_that_swallows_the_shank(seed):
+    scenario = sbip.Scenario(robot="anymal_c", duration=8, command=sbip.Velocity(0.63), seed=seed)
+    log = walk(scenario.with_values(NOISY | {"ground": sand(0.88)}))
+    assert log["sinkage"][-800:].max() > 0.25 * robot("anymal_c").standing_height
+    assert velocities(log, 4)[:, 0].mean() > 0.8 * 0.63
 
 
 def test_it_keeps_its_speed_and_its_grip_on_springs_that_sink_half_its_height():

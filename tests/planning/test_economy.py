@@ -20,6 +20,7 @@ def trotting(name="go2"):
     stride.transfer, stride.swing = 0.2 * body.time_scale, body.time_scale
     stride.natural_swing, stride.reach = body.time_scale, 0.6 * body.longest_leg
     stride.height, stride.clearance = body.height, 0.1 * body.height
+    stride.lift_speed = body.lift_speed
     return r, stride
 
 

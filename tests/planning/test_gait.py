@@ -24,6 +24,7 @@ class Legs:
         r.orders.offsets, r.orders.landing, r.orders.width = [0, 0.5, 0.5, 0], 0.5, 1
         p.stride.transfer, p.stride.swing, p.stride.landing = TRANSFER, SWING, 0.5
         p.stride.clearance, p.stride.landing_speed, p.stride.reach = CLEARANCE, 0.2, 0.25
+        p.stride.lift_speed = r.body.lift_speed
         r.ahead.dt, r.ahead.heading, r.contacts.touching = DT, 1, True
         r.ahead.foot[:, 0], r.ahead.foot[:, 1] = r.body.stance.real, r.body.stance.imag
         r.ahead.hip = r.ahead.foot + np.array([0, 0, r.body.height])
