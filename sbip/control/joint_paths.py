@@ -27,7 +27,7 @@ BRAKING_TIME = 0.05  # time scales in which a joint meets its speed limit
 _LEAST_DROP = 0.27  # of the height, below the hip: nearer, a leg cannot move its foot sideways
 _EMERGENCY_SPEED = 1.5  # times more, after a stumble or a push: only the motors then bound it
 _NUDGE = 0.15  # a hurry that is no emergency
-_LEAST_DUNE = 0.17  # nor is a stumble from here on: the slope gives way to the foot
+_LEAST_DUNE, _FEW_STUMBLES = 0.17, 1.5  # nor is a lone stumble on a dune, which gives way
 _LOOSE = 0.3  # of the trunk's spin, that a foot then goes along with: fighting it adds to it
 _STRONGEST = 0.8  # of a joint's torque
 _STAND_IN_SPEED = 0.55  # of a labouring knee's lag in speed, that the hip makes up for
@@ -87,7 +87,9 @@ def aim_joints(
     paths: JointPaths,
 ) -> None:
     rotation, joints, time = dynamics.rotation, body.leg_joints, braking_time(body)
-    stumbling = caution.alert * max(1 - caution.dune / _LEAST_DUNE, 0.0)
+    stumbling = caution.alert * max(
+        1 - caution.dune / _LEAST_DUNE, caution.stumbles > _FEW_STUMBLES
+    )
     need = min(2 * max(stumbling, caution.hurry - _NUDGE), 1.0)
     paths.speed_share = tuning.speed_share * (1 + _EMERGENCY_SPEED * need)
     for leg in range(4):
