@@ -75,7 +75,6 @@ def describe_body(robot: Robot, rate: float, body: Body) -> None:
     _describe_joints(robot, body)
     _describe_links(robot, body.links)
     _describe_legs(robot, body)
-    body.raised_reach[:] = [_raised_reach(robot, leg, body) for leg in range(4)]
 
 
 def _describe_joints(robot: Robot, body: Body) -> None:
@@ -170,6 +169,7 @@ def _describe_legs(robot: Robot, body: Body) -> None:
     body.stance = stance - stance.mean()
     body.hip[:] = [data.oMi[int(hip) + 2].translation - q[:3] for hip in robot.leg_joints[:, 1]]
     body.hip_height = body.hip[:, 2].mean()
+    body.raised_reach[:] = [_raised_reach(robot, data, leg, body) for leg in range(4)]
     body.swing_acceleration, bearable = 1 / np.max(efforts, axis=0)
     body.strength = bearable / (body.weight / 2)
     body.swing_speed, _, body.lift_speed = np.min(speeds, axis=0)
@@ -177,11 +177,12 @@ def _describe_legs(robot: Robot, body: Body) -> None:
     body.leg_moment[:] = leg[4, 0], -leg[3, 1]
 
 
-def _raised_reach(robot: Robot, leg: int, body: Body) -> tuple[float, float]:
-    """From the side, over the ranges of the hip and the knee. A short hip range leaves little."""
-    model, data = robot.model, robot.model.createData()
-    pin.computeJointJacobians(model, data, robot.standing)
-    pin.updateFramePlacements(model, data)
+def _raised_reach(robot: Robot, data: pin.Data, leg: int, body: Body) -> tuple[float, float]:
+    """From the side, over the ranges of the hip and the knee. A short hip range leaves little.
+
+    `data` holds the standing pose's placements and Jacobians.
+    """
+    model = robot.model
     standing = complex(*data.oMf[model.getFrameId(robot.feet[leg])].translation[::2])
     feet = np.array([standing])
     for joint in robot.leg_joints[leg, :0:-1].tolist():
