@@ -38,6 +38,7 @@ _QUICKEST_SPRING = 0.02  # s: the least kd/kp, which leaves room for a lag in th
 _SOFTENING = 2.0  # per unit of sinkage ratio: a stiff damper on a spring makes the base surge
 _LABOURED = 0.8  # likewise, at full labour: slow knees have no torque to spend against it
 _PULL = 0.6  # a stance damper's reference, from the base's motion towards the wanted
+_LEVEL_SHANK = 0.1  # per height²: keeps a hip's speed finite where the knee cannot lower the foot
 _GOVERNOR = 6.0  # times more damping, of the speed by which the ground makes a joint too fast
 _EASING = 0.1  # rad per time scale
 _LARGEST_ERROR = 0.5  # rad
@@ -65,10 +66,10 @@ def command_drives(
         total(result.torque) + total(result.acceleration)
     ):
         return False
-    command, inverse = commands.now, dynamics.leg_inverse
+    command = commands.now
     for leg in range(4):
         airborne = is_airborne(schedule.state[leg])
-        motion = _stance_reference(leg, body, dynamics, ahead, stride, schedule, demand)
+        reference = stance_speeds(leg, body, dynamics, ahead, stride, schedule, demand)
         stiffness, damping = tuning.swing_stiffness, tuning.stance_damping
         if airborne:
             firmness = demand.swing_firmness
@@ -89,11 +90,7 @@ def command_drives(
                 )
             else:  # a spring only at the ends of its range
                 least, most = speed_range(joint, angle, body, paths)
-                speed = clip(
-                    dot((inverse[leg, n, 0], inverse[leg, n, 1], inverse[leg, n, 2]), motion),
-                    least,
-                    most,
-                )
+                speed = clip(reference[n], least, most)
                 target = clip(angle, body.lower[joint], body.upper[joint])
                 kp = 0.0 if target == angle else kp
             speed -= _GOVERNOR * (now - clip(now, -fastest, fastest))
@@ -136,6 +133,33 @@ def _gains(
 
 
 @kernel
+def stance_speeds(
+    leg: int,
+    body: Body,
+    dynamics: Dynamics,
+    ahead: Ahead,
+    stride: Stride,
+    schedule: Schedule,
+    demand: Demand,
+) -> Triple:
+    """What a stance leg's dampers expect of its joints.
+
+    A load hardly turns the hip. Where the ground gives, the knee alone would open, and sweep the
+    foot out from under the trunk. So the hip goes with it, to send the foot straight down.
+    """
+    motion = _stance_reference(leg, body, dynamics, ahead, stride, schedule, demand)
+    inverse = dynamics.leg_inverse
+    side = inverse[leg, 0, 0], inverse[leg, 0, 1], inverse[leg, 0, 2]
+    hip = inverse[leg, 1, 0], inverse[leg, 1, 1], inverse[leg, 1, 2]
+    knee = inverse[leg, 2, 0], inverse[leg, 2, 1], inverse[leg, 2, 2]
+    giving = dynamics.v[6 + body.leg_joints[leg, 2]] - dot(knee, motion)
+    rise = giving * knee[2] / (knee[2] ** 2 + _LEVEL_SHANK / body.height**2)
+    share = 1.0 if schedule.state[leg] == FootState.SEARCHING else demand.plumb
+    plumb = add(motion, (0.0, 0.0, share * rise))
+    return dot(side, plumb), dot(hip, plumb), dot(knee, motion)
+
+
+@kernel
 def _stance_reference(
     leg: int,
     body: Body,
@@ -146,7 +170,7 @@ def _stance_reference(
     demand: Demand,
 ) -> Triple:
     """The foot's velocity from the trunk."""
-    sinking = ahead.sinkage_rate[leg]
+    sinking = ahead.sinkage_rate[leg] + demand.yielding[leg]
     if schedule.state[leg] == FootState.SEARCHING:
         sinking = max(sinking, stride.landing_speed)
     rolling = cross(row(dynamics.foot_spin, leg), (0.0, 0.0, body.foot_radius))

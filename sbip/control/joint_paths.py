@@ -1,9 +1,12 @@
 """Each swing foot's path as the angles, speeds and accelerations of its joints."""
 
+import math
+
 from sbip.estimation.records import Ahead
 from sbip.mechanics.body import Body
 from sbip.mechanics.kinematics import Frame, follow, foot_drift, joints_for, place_leg, step_towards
 from sbip.planning.gait import is_airborne
+from sbip.planning.obstacles import LEAST_DUNE
 from sbip.planning.records import Caution, Schedule, Swing
 from sbip.tuning import Tuning
 from sbip_kernels.compiled import kernel
@@ -25,9 +28,10 @@ from wbc.records import Dynamics
 
 BRAKING_TIME = 0.05  # time scales in which a joint meets its speed limit
 _LEAST_DROP = 0.27  # of the height, below the hip: nearer, a leg cannot move its foot sideways
+_LEAST_LEVER = 0.27  # and likewise in the leg's own plane
 _EMERGENCY_SPEED = 1.5  # times more, after a stumble or a push: only the motors then bound it
 _NUDGE = 0.15  # a hurry that is no emergency
-_LEAST_DUNE, _FEW_STUMBLES = 0.17, 1.5  # nor is a lone stumble on a dune, which gives way
+_FEW_STUMBLES = 1.5  # nor is a lone stumble on a dune, which gives way
 _LOOSE = 0.3  # of the trunk's spin, that a foot then goes along with: fighting it adds to it
 _STRONGEST = 0.8  # of a joint's torque
 _STAND_IN_SPEED = 0.55  # of a labouring knee's lag in speed, that the hip makes up for
@@ -76,6 +80,19 @@ def _in_place_of_knee(jacobian: Frame, body: Body) -> Triple:
 
 
 @kernel
+def _below_hip(leg: int, foot: Triple, body: Body) -> Triple:
+    """A foot's place in the base frame, lowered to where the leg can work.
+
+    A leg's plane is offset from its first joint. So a foot that is raised inboard meets the hip's
+    level early, and from there its joints would flip the leg over.
+    """
+    side = row(body.links.origin, 1 + 3 * leg)
+    room = body.leg_offset**2 + (_LEAST_LEVER * body.height) ** 2 - (foot[1] - side[1]) ** 2
+    highest = body.hip[leg, 2] - max(_LEAST_DROP * body.height, body.shortest_leg)
+    return foot[0], foot[1], min(foot[2], highest, side[2] - math.sqrt(max(room, 0.0)))
+
+
+@kernel
 def aim_joints(
     body: Body,
     tuning: Tuning,
@@ -87,9 +104,7 @@ def aim_joints(
     paths: JointPaths,
 ) -> None:
     rotation, joints, time = dynamics.rotation, body.leg_joints, braking_time(body)
-    stumbling = caution.alert * max(
-        1 - caution.dune / _LEAST_DUNE, caution.stumbles > _FEW_STUMBLES
-    )
+    stumbling = caution.alert * max(1 - caution.dune / LEAST_DUNE, caution.stumbles > _FEW_STUMBLES)
     need = min(2 * max(stumbling, caution.hurry - _NUDGE), 1.0)
     paths.speed_share = tuning.speed_share * (1 + _EMERGENCY_SPEED * need)
     for leg in range(4):
@@ -99,8 +114,7 @@ def aim_joints(
         arm = minus(
             add(row(swing.position, leg), (0.0, 0.0, body.foot_radius)), triple(ahead.position)
         )
-        x, y, z = unrotate(rotation, arm)
-        foot = x, y, min(z, body.hip[leg, 2] - max(_LEAST_DROP * body.height, body.shortest_leg))
+        foot = _below_hip(leg, unrotate(rotation, arm), body)
         lower, upper = of_leg(body.lower, 0, leg, body), of_leg(body.upper, 0, leg, body)
         angles = step_towards(leg, foot, row(paths.on_path, leg), lower, upper, body)
         _, jacobian, axes = place_leg(body.links, leg, angles)

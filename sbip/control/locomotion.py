@@ -29,7 +29,7 @@ from wbc.task import Task
 _STILL = Velocity()
 _PATIENCE = 0.02  # s for which the last good command may be repeated
 _FAULT_DAMPING = 0.3  # of each torque limit, at a radian per time scale
-_BASELINE_SWAY_WEIGHT = 1.2  # with a wrong model of the ground, chasing sway harder costs speed
+_BASELINE_SWAY_WEIGHT = 0.15  # with a wrong model of the ground, chasing sway harder costs speed
 _CARRIED = "the robot hangs or is carried: its legs keep still until its feet bear it"
 
 

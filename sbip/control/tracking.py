@@ -23,7 +23,7 @@ from sbip.planning.records import (
 from sbip.signals import GRAVITY
 from sbip.tuning import Tuning
 from sbip_kernels.compiled import kernel
-from sbip_kernels.structs import Array, FootPoints, Struct, Vector
+from sbip_kernels.structs import Array, FootPoints, PerFoot, Struct, Vector
 from sbip_kernels.vectors import (
     Triple,
     add,
@@ -70,9 +70,11 @@ _UPSET = 0.5  # from here on, no motion of the base is strict
 _UPSET_EASING, _UPSET_GRIP = 0.36, 0.2  # the shares less: of the loops' bandwidth, of the friction
 _UPSET_HEIGHT_WEIGHT, _UPSET_FORCE_WEIGHT = 0.2, 0.4  # the share less, and the share more
 _UPSET_LOAD, _UPSET_EFFORT, _UPSET_TILT_ERROR = 0.45, 0.6, 1.0  # added to the usual bounds
+_UPSET_PLUMB = 0.7  # of the way that a knee which gives would sweep its foot, that the hip undoes
 _LARGEST_TILT_ERROR = 0.25  # rad
 _USUAL_GRIP = 0.42  # up to here the pyramid's faces, not its edges, lie within the cone
-_SLIPPING_GRIP = 0.6  # of the usual, for a foot that slides
+_SLIPPING_GRIP, _SEARCHING_GRIP = 0.6, 0.33  # of the usual
+_YIELDING = 0.45  # time scales, in which soil is expected to give under a load
 _STANCE_EFFORT = 0.2  # of a joint's torque, for the leg's own acceleration
 _UNLIMITED = 1e3  # rad and rad/s
 
@@ -87,7 +89,9 @@ class Demand(Struct):
     upset: float  # as in `Caution`, as is the next
     labour: float
     swing_firmness: float  # times the swing's usual gains
+    plumb: float  # how far a stance hip goes with a knee that gives, from 0 to 1
     pull: complex  # added to the velocity that the stance dampers expect of the base
+    yielding: PerFoot  # the speed at which they expect soil to give
     feet: FootPoints  # scratch
 
 
@@ -118,6 +122,9 @@ def track(
     limits.horizon = braking_time(body)
 
     demand.upset, demand.labour = caution.upset, caution.labour
+    # A slow knee that merely wades does better with the hip's damping left to it.
+    unsure = max(caution.upset * (1 - caution.slow * caution.soil), caution.alert, caution.hurry)
+    demand.plumb = max(_UPSET_PLUMB * unsure, caution.dune)
     firmer = max(_LABOURED_SWING * caution.labour, _HURRIED_SWING * caution.hurry)
     demand.swing_firmness = 1 + max(firmer, _DUNE_SWING * caution.dune)
     _want_motion(body, tuning, dynamics, ahead, goal, schedule, trunk, plan, caution, demand)
@@ -133,6 +140,7 @@ def track(
             limits.upper[joint] = _UNLIMITED
         if stance:
             _ask_of_stance_foot(leg, body, ahead, terrain, schedule, plan, demand)
+            demand.yielding[leg] = caution.soil * _yielding(leg, body, ahead, terrain, schedule)
         still = _ask_of_foot(leg, _is_planted(schedule.state[leg]), body, dynamics, paths, demand)
         request.soft[leg] = orders.soft_contact and still
 
@@ -277,6 +285,7 @@ def _ask_of_stance_foot(
     spare_load = _SPARE_LOAD + _UPSET_LOAD * demand.upset
     request.max_force[leg] = (most * share * schedule.push + spare_load) * weight
     if state == FootState.SEARCHING:  # less, as the leg nears its full length
+        request.friction[leg] = _SEARCHING_GRIP * grip
         centre = add(row(ahead.foot, leg), (0.0, 0.0, body.foot_radius))
         spare = (body.longest_leg - norm(minus(centre, row(ahead.hip, leg)))) / body.height
         most = clip(_STRETCHED_LOAD + spare / _STRETCHING, _STRETCHED_LOAD, 1.0)
@@ -287,6 +296,17 @@ def _ask_of_stance_foot(
     request.stiffness[leg] = stiffness
     request.damping[leg] = max(damping, stiffness * LEAST_LAG * body.time_scale)
     request.sinkage[leg], request.sinkage_rate[leg] = ahead.sinkage[leg], ahead.sinkage_rate[leg]
+
+
+@kernel
+def _yielding(leg: int, body: Body, ahead: Ahead, terrain: Terrain, schedule: Schedule) -> float:
+    """Dampers that took soil for firm would hold back the load from a foot that has yet to sink."""
+    if schedule.state[leg] == FootState.UNLOADING:
+        return 0.0
+    load = schedule.share[leg] * ahead.mass * GRAVITY
+    due = (terrain.compliance[leg] - terrain.elastic[leg]) * load
+    sunk = max(terrain.landing_height[leg] - ahead.foot[leg, 2], 0.0)
+    return max(due - sunk, 0.0) / (_YIELDING * body.time_scale)
 
 
 @kernel

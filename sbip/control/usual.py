@@ -6,7 +6,7 @@ from sbip.planning.stride import choose_stride
 from sbip.robot import Robot
 from sbip.tuning import KEYS
 
-_SETTLING = 10  # each choice takes one step towards the most frugal stride
+_SETTLING = 20  # each choice takes one step towards the most frugal stride
 
 
 def firm_ground_tuning(robot: Robot) -> dict[str, float]:
@@ -14,6 +14,7 @@ def firm_ground_tuning(robot: Robot) -> dict[str, float]:
     p, stride = r.planning, r.planning.stride
     r.terrain.elastic[:], r.terrain.compliance[:], r.ahead.mass = 0, 0, robot.mass
     r.orders.landing = p.schedule.clock.landing = 1 - GAITS["trot"].duty
+    p.schedule.clock.walking = True
     believed = r.drives, r.ahead, r.terrain
     for second in range(_SETTLING):
         r.ahead.time = 1.0 + second

@@ -35,9 +35,11 @@ class Body(Struct):
     stance: FootPoints  # the standing feet, about their centre
     hip: FootVectors  # in the base frame: where each leg's length is measured from
     hip_height: float
+    leg_offset: float  # of a foot from its leg's first joint, along the hip's axis
     trunk_depth: float  # below the base frame
     longest_leg: float  # from hip to foot centre
     shortest_leg: float
+    straight_leg: float  # the thigh and the shank together
     raised_reach: Annotated[Array, 4, 2]  # of a raised foot, behind and before its standing place
     lift_speed: float  # of a foot, upward and forward, at the joints' speed limits
     swing_speed: float
@@ -88,14 +90,16 @@ def _describe_joints(robot: Robot, body: Body) -> None:
     body.upper = np.maximum(robot.upper_limits - _STOP_MARGIN, standing)
     extremes = []
     for foot, knee in zip(robot.feet, robot.leg_joints[:, 2], strict=True):
-        angles, lengths = _knee_range(robot, foot, body.lower[knee], body.upper[knee])
+        angles, lengths, body.straight_leg = _knee_range(
+            robot, foot, body.lower[knee], body.upper[knee]
+        )
         body.lower[knee], body.upper[knee] = angles.min(), angles.max()
         extremes.append((lengths.min(), lengths.max()))
     body.shortest_leg, body.longest_leg = np.max(extremes, axis=0)[0], np.min(extremes, axis=0)[1]
 
 
-def _knee_range(robot: Robot, foot: str, lower: float, upper: float) -> tuple[Array, Array]:
-    """The angles at which a knee is bent its own way, and the leg's length across its axis."""
+def _knee_range(robot: Robot, foot: str, lower: float, upper: float) -> tuple[Array, Array, float]:
+    """The angles of a knee that is bent its own way; the leg's lengths at them, and straight."""
     model = robot.model
     frame = model.frames[model.getFrameId(foot)]
     knee, placement = model.joints[frame.parentJoint], model.jointPlacements[frame.parentJoint]
@@ -113,7 +117,7 @@ def _knee_range(robot: Robot, foot: str, lower: float, upper: float) -> tuple[Ar
     lengths = np.sqrt(np.abs(a * a + b * b + 2 * a * b * np.cos(bends)))
     usable = (lower <= angles) & (angles <= upper) & (lengths <= _STRAIGHTEST * (a + b))
     usable[0] = True
-    return angles[usable], lengths[usable]
+    return angles[usable], lengths[usable], float(a + b)
 
 
 def _describe_links(robot: Robot, links: Links) -> None:
@@ -169,6 +173,9 @@ def _describe_legs(robot: Robot, body: Body) -> None:
     body.stance = stance - stance.mean()
     body.hip[:] = [data.oMi[int(hip) + 2].translation - q[:3] for hip in robot.leg_joints[:, 1]]
     body.hip_height = body.hip[:, 2].mean()
+    side, hip = (robot.leg_joints[0, :2] + 2).tolist()
+    arm = data.oMf[frames[0]].translation - data.oMi[side].translation
+    body.leg_offset = abs(arm @ pin.getJointJacobian(model, data, hip, pin.WORLD)[3:, 4 + hip])
     body.raised_reach[:] = [_raised_reach(robot, data, leg, body) for leg in range(4)]
     body.swing_acceleration, bearable = 1 / np.max(efforts, axis=0)
     body.strength = bearable / (body.weight / 2)

@@ -1,8 +1,11 @@
-"""The swing time and the duty that take the least energy, on the believed ground and drives.
+"""The swing time, duty, clearance and height of least energy, on the believed ground and drives.
 
-The model counts a foot's positive work over a stride. Long steps save work but let the speed ripple
-and answer a push late, and flight is less sure than stance, so each of those has a price as well.
+The model counts a foot's positive work over a stride. What saves work costs sureness, which has a
+price as well: long steps let the speed ripple and answer a push late, flight is less sure than
+stance, a low foot scuffs, and a tall stance has no stroke left to reach down with.
 """
+
+import math
 
 from sbip.estimation.records import DriveModel, Terrain
 from sbip.mechanics.body import Body
@@ -22,8 +25,19 @@ _SOFT_RIPPLE = 13.0  # more per unit of sinkage ratio: load cannot be shifted qu
 _FLIGHT, _WARY_FLIGHT = 0.02, 1.0  # for the share of a stride in flight; and more when wary
 _TIGHTNESS = 3.0  # for the square of the share by which the swings possible lack room
 _ROOM = 1.2  # the longest swing over the shortest, that leaves enough
+_SCUFFING = 3e-5  # for the inverse square of a foot's margin over the ground, in heights
+# Times more where the surface is in doubt: per unit of sinkage ratio, and per height of a print.
+_SPRING_SCUFFING, _SOIL_SCUFFING = 12.0, 140.0
+_STILTED = 0.3  # for the square of the height above the usual, in heights
 _PROBE = 0.02  # of the swing, and of a stride: the step of the finite differences
 _LARGEST_MOVE = 10.0  # probes
+
+
+@kernel
+def _knee_lever(body: Body, leg: float) -> float:
+    """Of two equal links whose ends are `leg` apart: the metres that a radian draws them in."""
+    straight = body.straight_leg
+    return math.sqrt(max(straight**2 - leg**2, (straight / 5) ** 2)) / 2
 
 
 @kernel
@@ -35,19 +49,26 @@ def step_work(
     speed: float,
     swing: float,
     landing: float,
+    higher: float = 0.0,
+    taller: float = 0.0,
 ) -> float:
-    """Of one leg over one stride, in joules."""
+    """Of one leg over one stride, in joules, were the step `higher` and the stance `taller`."""
     period = (stride.transfer + swing) / landing
     forward, upward = felt_mass(body, drives, 0), felt_mass(body, drives, 1)
+    # A straighter knee must turn further to lift a foot, and the hip less far to sweep it.
+    leg = stride.height + body.hip_height - body.foot_radius
+    upward *= (_knee_lever(body, leg) / _knee_lever(body, leg + taller)) ** 2
+    forward -= (forward - body.foot_mass[0]) * (1 - (leg / (leg + taller)) ** 2)
     crossing = max(ARRIVAL * swing - stride.extraction, swing / 4)
     peak = speed * (PEAK_TO_MEAN * period / crossing - 1)
-    rise = stride.clearance + stride.extraction * stride.sinking_speed
+    rise = stride.clearance + higher + stride.extraction * stride.sinking_speed
     swinging = forward * (peak**2 + speed**2) / 2 + upward * (_RISING_SPEED * rise / swing) ** 2
 
     swinging *= _SWING_WASTE
 
     load, stance = body.weight / (4 * (1 - landing)), period * (1 - landing)
-    vaulting = (speed * stance) ** 2 / (8 * stride.height)  # the hip and the knee oppose each other
+    # The hip and the knee oppose each other.
+    vaulting = (speed * stance) ** 2 / (8 * (stride.height + taller))
     bounce = GRAVITY * stance * period * max(landing - 0.5, 0.0) / 8
     # A trunk that bounces in time with a spring spares the legs that much of their stroke.
     springy = total(terrain.elastic) / 4 * load
@@ -118,3 +139,47 @@ def frugal_landing(
         frugal_swing(body, drives, terrain, stride, speed, landing + _PROBE)[1],
     )
     return clip(landing, 0.5, 0.5 + stride.most_flight)
+
+
+@kernel
+def posture_cost(
+    body: Body,
+    drives: DriveModel,
+    terrain: Terrain,
+    stride: Stride,
+    speed: float,
+    landing: float,
+    higher: float,
+    taller: float,
+) -> float:
+    period = (stride.transfer + stride.swing) / landing
+    work = step_work(body, drives, terrain, stride, speed, stride.swing, landing, higher, taller)
+    cover = total(terrain.cover) / (4 * body.height)
+    scuffing = _SCUFFING * (1 + _SPRING_SCUFFING * stride.give + _SOIL_SCUFFING * cover)
+    risk = scuffing * (body.height / (stride.margin + higher)) ** 2
+    risk += _STILTED * ((stride.tallness + taller) / body.height) ** 2
+    power = 4 * work / (period * body.weight * body.pace)
+    return power + (1 + _WARY_READINESS * stride.wariness) * risk
+
+
+@kernel
+def frugal_posture(
+    body: Body, drives: DriveModel, terrain: Terrain, stride: Stride, speed: float, landing: float
+) -> tuple[float, float]:
+    """One step towards the best margin and tallness. It never crouches to save work.
+
+    The work leaves out the heat of a bent knee's motor, so it would flatter a crouch.
+    """
+    probe = _PROBE * stride.margin
+    here = posture_cost(body, drives, terrain, stride, speed, landing, 0.0, 0.0)
+    higher = probe * _downhill(
+        posture_cost(body, drives, terrain, stride, speed, landing, -probe, 0.0),
+        here,
+        posture_cost(body, drives, terrain, stride, speed, landing, probe, 0.0),
+    )
+    taller = probe * _downhill(
+        posture_cost(body, drives, terrain, stride, speed, landing, 0.0, -probe),
+        here,
+        posture_cost(body, drives, terrain, stride, speed, landing, 0.0, probe),
+    )
+    return stride.margin + higher, max(stride.tallness + taller, 0.0)

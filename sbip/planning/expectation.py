@@ -13,7 +13,8 @@ from wbc.records import Result
 _FREE_FROM, _FREE_UNTIL = 0.15, 0.75  # of the swing, as is the next
 _WATCHED_UNTIL = 0.92
 _ALMOST = 0.8  # the contact expected of a foot at the end of its swing
-_CLEAR = 0.01  # of the height, above the surface
+_CLEAR, _BURIED = 0.01, 0.03  # of the height, above and below the surface
+_OUT_OF_PRINT = 0.7  # of its depth
 
 
 @kernel
@@ -48,5 +49,8 @@ def expect(
         )
         expectation.free[leg] = swinging and clear and progress < _FREE_UNTIL
         watched = swinging and swing.crossing_time[leg] > 0 and progress < _WATCHED_UNTIL
+        # What holds back a foot that is still in its print is no riser.
+        rim = terrain.surface[leg] + _OUT_OF_PRINT * terrain.cover[leg] - _BURIED * body.height
+        watched &= estimate.foot[leg, 2] > rim
         way = direction(swing.target[leg] - flat(row(estimate.foot, leg)))
         expectation.way[leg] = way if watched else 0j

@@ -16,9 +16,9 @@ from sbip.tuning import Tuning
 from sbip_kernels.compiled import kernel
 from sbip_kernels.vectors import flat, length, row, triple
 
-EARLIEST_LANDING = 0.55  # of the swing, as are the next two
-_LATEST_RETRY, _EARLIEST_RETRY_LANDING = 0.7, 0.8
-_RETRY_TRAVEL = 1.4  # high steps that a retrying foot covers, up and down
+EARLIEST_LANDING, LATEST_RETRY = 0.55, 0.7  # of the swing, as is the next
+_EARLIEST_RETRY_LANDING = 0.8
+_RETRY_TRAVEL = 1.25  # high steps that a retrying foot covers, up and down
 _LONGEST_BALANCE = 2.7  # time scales for which two feet can keep the robot up
 _OVERREACH = 0.04  # of the height, below the expected ground
 _MOST_HELD = 0.6  # of a full load: what a foot that lands early may keep
@@ -106,7 +106,7 @@ def next_state(
             return FootState.REACHING.value if overreached else FootState.SEARCHING.value
         return FootState.SLIPPING.value if contacts.slipping[leg] else FootState.STANCE.value
     if state == FootState.SWING and contacts.blocked[leg]:
-        return FootState.RETRYING.value if progress < _LATEST_RETRY else FootState.STOPPING.value
+        return FootState.RETRYING.value if progress < LATEST_RETRY else FootState.STOPPING.value
     earliest = _EARLIEST_RETRY_LANDING if state == FootState.RETRYING else EARLIEST_LANDING
     return FootState.STANCE.value if touching and progress > earliest else state
 

@@ -60,8 +60,8 @@ def govern(
     scale = 0.0
     if goal.moves and orders.may_step and schedule.clock.walking:
         centripetal = length(velocity) * abs(yaw_rate)
-        scale = min(1.0, stride.top_speed / speed, (acceleration / (centripetal + 1e-9)) ** 0.5)
-        scale *= headway.effort
+        scale = min(stride.top_speed / speed, (acceleration / (centripetal + 1e-9)) ** 0.5)
+        scale = min(scale, headway.effort)
 
     change = (scale * velocity - goal.limited_velocity) * blend(dt, _SMOOTHING * body.time_scale)
     goal.limited_velocity += shorten(change, acceleration * dt)

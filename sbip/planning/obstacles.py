@@ -2,7 +2,7 @@
 
 from sbip.estimation.records import Ahead, Contacts, Terrain
 from sbip.mechanics.body import Body
-from sbip.planning.gait import is_airborne
+from sbip.planning.gait import LATEST_RETRY, is_airborne
 from sbip.planning.records import Caution, FootState, Schedule
 from sbip_kernels.compiled import kernel
 from sbip_kernels.vectors import blend, flat, inner, length, row
@@ -12,7 +12,7 @@ _PAST = 0.1  # of the height: a foot this far beyond where it was blocked has go
 _SLIDE, _SLIDE_MEMORY = 0.07, 8.0  # of the height, lost in one stance; time scales
 _BACKSLIDING, _RECOVERED = 1.6, 0.2  # recent slides
 _LOOSE = 0.8  # in soil every foot slides
-_LANDING = 0.65  # of the swing: a foot that soil stops after this has only landed
+LEAST_DUNE = 0.17  # of `Caution.dune`: less may be only the unevenness of prints
 _AT_RISER, _TREAD = 0.04, 0.6  # of the height, beyond a barrier: where its top begins and ends
 _NEXT_STEP = 0.5  # of the height: a barrier this near is in the way of a foot's next step
 
@@ -53,7 +53,8 @@ def watch_feet(
         lowest_top = ahead.foot[leg, 2]
         if caution.blocks[leg] > 0:
             lowest_top = max(lowest_top, caution.barrier_top[leg])
-        landing = caution.soil > _LOOSE and schedule.progress[leg] > _LANDING
+        # A foot that a dune stops too late for a second try has only landed.
+        landing = caution.dune > LEAST_DUNE and schedule.progress[leg] > LATEST_RETRY
         if contacts.blocked[leg] and state == FootState.SWING and not landing:
             caution.stumbles += 1
             caution.blocks[leg] += 1

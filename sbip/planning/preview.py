@@ -25,13 +25,15 @@ from sbip.planning.speed import ARRIVAL, trapezoid
 from sbip.signals import GRAVITY
 from sbip.tuning import Tuning
 from sbip_kernels.compiled import kernel
-from sbip_kernels.vectors import flat, inner, row, shorten, triple
+from sbip_kernels.vectors import direction, flat, inner, length, row, shorten, triple
 
 SHORTEST_ARM = 0.3  # of the longest drop
 _STEPS_AHEAD = 2.7
 _FIRST_INTERVAL = 0.55  # of the mean interval: they are finest nearest
 # Of the pace: a larger velocity error is caught a part at a time.
 _LARGEST_CORRECTION, _HURRIED_CORRECTION = 0.2, 0.2  # and so much more after a push
+_THRUST_TIME = 1.0  # time scales for which soil's spare shear strength is used on such an error
+_LEAST_SPARE = 0.1  # of the weight
 _AS_IT_GOES = 0.7  # a wary stance is centred for this share of the present speed, not the wanted
 _LEAN = 0.15  # of the height, per unit of gradient: feet downhill of their hips thrust with no sway
 _ALERT_UPRIGHT = 0.6  # the share less on stairs; in soil, feet slide downhill by themselves
@@ -66,10 +68,24 @@ def look_ahead(
     preview.velocity = flat(triple(ahead.com_velocity)) * to_heading
     now = flat(triple(ahead.velocity)) * to_heading
     correction = (_LARGEST_CORRECTION + _HURRIED_CORRECTION * caution.hurry) * body.pace
-    preview.wanted = now + shorten(goal.velocity - now, correction)
+    change = shorten(goal.velocity - now, correction)
+    borne = within_shear_strength(change, terrain.slope * to_heading, terrain.friction, body)
+    preview.wanted = now + change + caution.soil * (borne - change)
     _place_landings(body, ahead, terrain, caution, goal, stride, schedule, swing, preview)
     _share_load(tuning, orders, ahead, terrain, goal, stride, schedule, trunk, preview)
     _swing_legs(body, ahead, goal, stride, schedule, swing, preview)
+
+
+@kernel
+def within_shear_strength(change: complex, slope: complex, strength: float, body: Body) -> complex:
+    """As much of a change of velocity as soil will bear, beside holding the robot on its slope.
+
+    Shear and `strength` are shares of the load. More thrust would only dig.
+    """
+    strength = max(strength, length(slope) + _LEAST_SPARE)
+    uphill = inner(slope, direction(change))
+    spare = math.sqrt(uphill * uphill + strength * strength - inner(slope, slope)) - uphill
+    return shorten(change, spare * GRAVITY * _THRUST_TIME * body.time_scale)
 
 
 @kernel

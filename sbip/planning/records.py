@@ -124,11 +124,14 @@ class Stride(Struct):
     width: float
     length: float  # of the stance, as a multiple of the standing one
     clearance: float  # above the undeformed surface
+    margin: float  # the part of that which is for ground that the feet have not shown
     descent: float  # the gradient down which it walks
     landing_speed: float
     lift_speed: float  # at which a foot is planned to rise
+    swing_acceleration: float  # at which it can be swept forward
     sinking_speed: float  # the fastest that a foot should sink or rise
     height: float  # of the base above the undeformed surface
+    tallness: float  # how far above the usual walking height it is frugal to go
     longest_drop: float  # from the base to the bottom of a foot
     reach: float  # of a foot, either way from under its hip
     top_speed: float

@@ -6,15 +6,16 @@ must, does not strike the riser a second time, and knows the height of the groun
 
 from sbip.estimation.records import Ahead, Terrain
 from sbip.mechanics.body import Body
-from sbip.planning.records import FootState, Swing
+from sbip.planning.records import Caution, FootState, Swing
 from sbip.tuning import Tuning
 from sbip_kernels.compiled import kernel
 from sbip_kernels.structs import Array
-from sbip_kernels.vectors import direction, flat, inner, moved, row, set_level, set_row
+from sbip_kernels.vectors import direction, flat, inner, moved, row, set_level, set_row, triple
 
 _RECOIL = 0.02  # of the height: how far a foot that gives up backs off
 _RETRY_APEX, _RETRY_RISE = 0.63, 0.2  # of the time left; of the height, at least
 _PRESSING_LEAD, _PRESSING_SPEED = 0.01, 0.375  # of the height and the pace: the aim, into the riser
+_PRESSING_WITH = 0.6  # of the trunk's speed, on top: over the edge, a foot has that to make up
 _PRESSING_ON = 0.22  # of the time after the apex
 _OVER_EDGE = 0.06  # of the height: a foot that has gone this much further is over the edge
 _REACHING_SPEED = 0.6  # of the pace
@@ -70,7 +71,9 @@ def meet_riser(
 
 
 @kernel
-def climb_riser(leg: int, progress: float, body: Body, ahead: Ahead, swing: Swing) -> None:
+def climb_riser(
+    leg: int, progress: float, body: Body, ahead: Ahead, caution: Caution, swing: Swing
+) -> None:
     """Hold the path to the riser until the foot is over its edge. Too late for that, back off."""
     way, foot = swing.riser_way[leg], flat(row(ahead.foot, leg))
     swing.edge[leg] = ahead.foot[leg, 2]
@@ -81,7 +84,8 @@ def climb_riser(leg: int, progress: float, body: Body, ahead: Ahead, swing: Swin
     if progress < swing.apex[leg] + _PRESSING_ON * (1 - swing.apex[leg]):
         aim = inner(foot, way) + _PRESSING_LEAD * body.height
         speed = max(inner(flat(row(ahead.foot_velocity, leg)), way), 0.0)
-        speed += _PRESSING_SPEED * body.pace
+        trunk = max(inner(flat(triple(ahead.velocity)), way), 0.0)
+        speed += _PRESSING_SPEED * body.pace + _PRESSING_WITH * (1 - caution.slow) * trunk
     _set_along(swing.position, leg, way, aim)
     _set_along(swing.velocity, leg, way, speed)
     _set_along(swing.acceleration, leg, way, 0.0)

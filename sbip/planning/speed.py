@@ -11,7 +11,7 @@ from sbip.planning.records import Orders, Stride
 from sbip.signals import GRAVITY
 from sbip.tuning import Tuning
 from sbip_kernels.compiled import kernel
-from sbip_kernels.vectors import clip, place_of_largest, total
+from sbip_kernels.vectors import clip, place_of_largest
 
 ARRIVAL = 0.92  # a foot is over its foothold by this fraction of the swing
 RAMP = 0.27  # of the crossing, spent speeding up; the same is spent slowing down
@@ -33,13 +33,9 @@ _SHARED_HIP = 0.1  # of the crossing's time: the hip both lifts a foot and sweep
 _SPARE_STRENGTH = 1.9  # times a foot's load, to steer with
 _DEEPEST_RUN = 0.32  # of the height: flight must not sink a foot further
 # Times the top speed, for a foot that must catch up; and more per share of a stride in flight.
-_SPARE_SPEED, _FLYING_SPARE = 1.05, 1.7
-# However quick the legs, balance gives out at about this many paces: more per share of a stride in
-# flight; fewer per time scale of delay, per height that soil yields, and per rotors' share of a
-# leg's inertia. They are fitted to the bundled robots' falls on floors, and to Go2's on sand.
-_FASTEST, _FLYING, _ENOUGH_FLIGHT, _SLOWEST = 0.72, 9.5, 0.125, 0.57
-_DELAY_SLOWING, _SOIL_SLOWING, _ROTOR_SLOWING = 3.5, 3.3, 0.5
-_LEAST_ROTORS = 0.2  # Go2's own: the fit says nothing of lighter ones
+_SPARE_SPEED, _FLYING_SPARE = 1.05, 1.6
+_BLIND_STANCE = 2.5  # delays of a stance, spent before it is felt and its load is answered
+_LATEST_RUN = 0.17  # time scales of delay, at which a stance is too brief to aim a flight
 _ROUGH_SLOWING = 5.0  # per unit of roughness over the height
 _SMOOTH = 0.035  # of the height: roughness that does not slow it
 # A static gait shifts its weight about. These lines and their bounds, in paces, are fitted to the
@@ -72,6 +68,15 @@ def felt_mass(body: Body, drives: DriveModel, axis: int) -> float:
 
 
 @kernel
+def swing_acceleration(body: Body, drives: DriveModel) -> float:
+    """Of a foot, forward, with the rotors as they have been learned."""
+    stated = body.foot_mass[0]
+    for n in range(3):
+        stated += body.drives[body.leg_joints[0, n], 0] * body.gearing[0, n] ** 2
+    return body.swing_acceleration * min(stated / felt_mass(body, drives, 0), 1.0)
+
+
+@kernel
 def swing_range(body: Body, stride: Stride, landing: float, speed: float) -> tuple[float, float]:
     """The shortest swing that the joints allow, and the longest that the legs' reach does."""
     low = min(stride.clearance, LOW_STEP * body.height)
@@ -81,7 +86,7 @@ def swing_range(body: Body, stride: Stride, landing: float, speed: float) -> tup
     by_speed = (strain * stride.transfer + stride.extraction) / max(ARRIVAL - strain, 1e-3)
     # The crossing time c, within the legs' acceleration, has c² = need·(c + the rest of the step).
     share = _ACCELERATION_SHARE / (1 + (body.leg_mass[0] / (_HEAVY_LEG * body.mass)) ** 4)
-    need = PEAK_TO_MEAN / RAMP * speed / (landing * share * body.swing_acceleration)
+    need = PEAK_TO_MEAN / RAMP * speed / (landing * share * stride.swing_acceleration)
     crossing = need / 2 + math.sqrt(need * (need / 4 + stride.transfer + stride.extraction))
     up_and_down = (_LOW_TRAVEL * low + _HIGH_TRAVEL * (stride.clearance - low)) / stride.lift_speed
     drop = (
@@ -128,22 +133,17 @@ def choose_top_speed(
     ratio = terrain.elastic[place_of_largest(terrain.elastic)] * mass * GRAVITY / (2 * body.height)
     load = min(body.strength * body.mass / (mass * _SPARE_STRENGTH), _DEEPEST_RUN / (ratio + 1e-9))
     flight = clip((1 - 1 / load) / 2, 0.0, flight)
+    flight *= max(1 - (drives.delay / (_LATEST_RUN * body.time_scale)) ** 2, 0.0)
+    flight *= math.sqrt(stride.swing_acceleration / body.swing_acceleration)  # rotors roll a trunk
     stride.most_flight = flight * (orders.landing == 0.5)
-    yielding = (total(terrain.compliance) - total(terrain.elastic)) * body.weight / 8
-    rotors = max(felt_mass(body, drives, 0) / body.foot_mass[0] - 1, _LEAST_ROTORS)
-    fastest = (
-        _FASTEST
-        + _FLYING * min(stride.most_flight, _ENOUGH_FLIGHT)
-        - _DELAY_SLOWING * drives.delay / body.time_scale
-    )
-    fastest -= _SOIL_SLOWING * yielding / body.height + _ROTOR_SLOWING * rotors
-    feasible, beyond = _CRAWL * body.pace, max(fastest, _SLOWEST) * body.pace
+    feasible, beyond = _CRAWL * body.pace, body.swing_speed
     spare = _SPARE_SPEED + _FLYING_SPARE * stride.most_flight
-    for _ in range(11):
+    for _ in range(12):
         speed = (feasible + beyond) / 2
         shortest, longest = swing_range(
             body, stride, orders.landing + stride.most_flight, spare * speed
         )
+        longest -= _BLIND_STANCE * drives.delay
         feasible, beyond = (speed, beyond) if shortest <= longest else (feasible, speed)
     if orders.landing < 0.5:
         least = _on(_STATIC_BY_LIFT, body.lift_speed / body.pace)

@@ -8,9 +8,9 @@ import math
 
 from sbip.estimation.records import Ahead, DriveModel, Terrain
 from sbip.mechanics.body import Body
-from sbip.planning.economy import frugal_landing, frugal_swing
+from sbip.planning.economy import frugal_landing, frugal_posture, frugal_swing
 from sbip.planning.records import Caution, Goal, Orders, Schedule, Stride
-from sbip.planning.speed import LOW_STEP, choose_top_speed
+from sbip.planning.speed import LOW_STEP, choose_top_speed, swing_acceleration
 from sbip.signals import GRAVITY
 from sbip.tuning import Tuning
 from sbip_kernels.compiled import kernel
@@ -34,11 +34,8 @@ _FIRM, _BRISK, _FAST = (
     0.28,
     0.5,
 )  # a sinkage ratio, and the speeds over which it starts to run
-_THRIFTY_CLEARANCE = 0.52  # the share less
-_THRIFTY_HEIGHT, _THRIFTY_LANDING = (
-    0.04,
-    1.3,
-)  # the shares more: a firm landing stays down
+_THRIFTY_LANDING = 1.3  # the share more: a firm landing stays down
+_SETTLING = 2.0  # time scales in which the margin and the tallness follow the energy model
 _LABOURED_AIR = 0.28  # what hard going adds for slow knees
 # They are then planned to lift a foot this share faster than they can when standing. A knee gains
 # leverage as it folds, and a low step loses less than a long wait on two feet does.
@@ -55,15 +52,14 @@ _LONGEST_TRANSFER = 1.5
 _STEADY, _URGENT = 0.5, 0.1  # the time in which the swing's length follows
 _FIRMING = 1.0  # and the transfer's, on ground that firms; ground that softens is urgent
 _SINKING_SPEED, _SINKING_LIFT = 1.05, 0.86  # of the pace, and of the speed at which a foot can rise
-_QUICK_TRANSFER = 0.35  # of the usual, after a push, on soil, at speed, or to leave time for flight
+_QUICK_TRANSFER = 0.3  # of the usual, after a push, on soil, at speed, or to leave time for flight
 _ALERT_QUICKNESS = 0.7  # how far towards that after a stumble
 _LANDING_SHARE = 0.7  # of the speed at which the foot will sink
-_CLEARANCE, _HURRIED_CLEARANCE, _MOST_ROUGH_CLEARANCE = 0.09, 0.05, 0.15
+_FIRST_MARGIN, _HURRIED_CLEARANCE, _MOST_ROUGH_CLEARANCE = 0.09, 0.05, 0.15
 _PER_ROUGHNESS, _PER_COVER = 1.3, 1.2  # clearance for each unit of these
 # Of the high step. A foot that must catch a push has no time for more, the kick of lifting it digs
 # its partner into soil, and downhill there is nothing to clear.
 _HURRIED_ALERT, _SOIL_ALERT, _DOWNHILL_ALERT = 0.4, 0.3, 0.33
-_AFFORDABLE_TIME, _LEAST_AFFORDABLE, _MOST_AFFORDABLE = 0.44, 0.25, 0.6  # to rise from a print
 _WIDENING, _ALERT_WIDTH = 0.3, 0.85  # of the standing track, and of that wider one
 # Of the standing stance, added among obstacles, where a foot may bear late or not at all. After a
 # push the legs need most of that room to step sideways.
@@ -75,6 +71,9 @@ _UNFOLDED, _BELLY_ROOM = 1.1, 0.1  # of the shortest leg; of the height
 _CROUCHING_STRENGTH = 1.7  # weaker knees cannot afford to crouch
 _MOST_COUNTER_PITCH = 0.22  # rad, per stride of the feet's summed travel
 _THRIFTY_PITCH = 0.16  # less, at speed on firm ground, where the feet would slip to give it
+# On springs the load cannot be shifted quickly, so the pitch must also take up the pendulum's
+# ripple: as much as for legs of this share of the mass, per unit of sinkage ratio.
+_SPRINGY_PITCH = 0.009
 _STEEP = 0.3  # the gradient at which there is no grip to spare for a smooth ride
 
 
@@ -97,7 +96,7 @@ def choose_stride(
     elapsed = 1e9 if first else ahead.time - stride.chosen_at
     stride.chosen_at = ahead.time
     if first:
-        stride.height = tuning.walking_height
+        stride.height, stride.margin = tuning.walking_height, _FIRST_MARGIN * body.height
     foot_load = ahead.mass * GRAVITY / (4 * (1 - landing))
     stride.wariness = max(caution.alert, caution.hurry, caution.labour, _WARY_SOIL * caution.soil)
     ease = (1 - max(stride.wariness, caution.soil)) / (1 + (stride.give / _FIRM) ** 2)
@@ -111,10 +110,16 @@ def choose_stride(
     flight = _RUNNING_FLIGHT * _briskness(body, asked)
     flight += _SPRINTING_FLIGHT * clip((asked / body.pace - 1) / _SPRINT, 0.0, 1.0)
     most = (_RUNNING_FLIGHT + _SPRINTING_FLIGHT) * (1 - caution.labour)
+    stride.swing_acceleration = swing_acceleration(body, drives)
     choose_top_speed(body, tuning, orders, drives, terrain, most, ahead.mass, stride)
     stride.most_flight = min(stride.most_flight, flight * (1 - caution.labour))
     limited = min(speed, stride.top_speed)
     _choose_swing(body, tuning, drives, terrain, caution, landing, limited, elapsed, stride)
+    if clock.walking:
+        margin, tallness = frugal_posture(body, drives, terrain, stride, limited, landing)
+        gain = blend(elapsed, _SETTLING * body.time_scale)
+        stride.margin += gain * (margin - stride.margin)
+        stride.tallness += gain * (tallness - stride.tallness)
     stride.landing = orders.landing
     if stride.most_flight > 0:
         stride.landing = frugal_landing(body, drives, terrain, stride, limited, landing)
@@ -131,6 +136,7 @@ def choose_stride(
     moment = body.leg_mass[0] * body.height + body.leg_moment[0]
     period = (stride.transfer + stride.swing) / landing
     most = (_MOST_COUNTER_PITCH - _THRIFTY_PITCH * stride.thrift) / max(speed * period, 1e-3)
+    moment += _SPRINGY_PITCH * stride.give * body.mass * body.height
     pitch = clip(tuning.counter_pitch * moment / body.pitch_inertia, 0.0, most)
     pitch *= 1 - _LABOURED_PITCH * caution.labour
     stride.counter_pitch, stride.smoothness = -level * pitch, level * min(2 * landing, 1.0)
@@ -178,12 +184,8 @@ def _fit_to_ground(
     buried = sinkage * min(terrain.lag[softest] / stride.transfer, 1.0)
     stride.extraction = max(buried, lately_buried) / stride.sinking_speed
 
-    # Slow joints, and legs folded tight over deep footprints, can afford only half the clearance.
-    affordable = _AFFORDABLE_TIME * body.lift_speed / body.pace
-    affordable = body.height * clip(affordable, _LEAST_AFFORDABLE, _MOST_AFFORDABLE)
-    clearance = _CLEARANCE * body.height * (1 - min(sinkage / affordable, 1.0) / 2)
-    clearance *= 1 - _THRIFTY_CLEARANCE * stride.thrift
-    clearance += min(_PER_ROUGHNESS * terrain.roughness, _MOST_ROUGH_CLEARANCE * body.height)
+    rough = min(_PER_ROUGHNESS * terrain.roughness, _MOST_ROUGH_CLEARANCE * body.height)
+    clearance = stride.margin + rough
     clearance += _PER_COVER * total(terrain.cover) / 4 + caution.wading * body.height
     flight = max(stride.landing - 0.5, 0.0)
     clearance += (caution.hurry * _HURRIED_CLEARANCE + flight * _FLIGHT_CLEARANCE) * body.height
@@ -244,7 +246,7 @@ def _choose_height(
     easy_leg = max(easy_leg, 0.0 if foot_load > 0 else body.height - foot_drop)
     easy_drop = foot_drop + math.sqrt(max(easy_leg**2 - travel**2, (_LEAST_EASY_DROP * leg) ** 2))
     standing = tuning.walking_height - total(terrain.elastic) / 4 * standing_load
-    standing += _WADING * total(terrain.cover) / 4 + _THRIFTY_HEIGHT * stride.thrift * body.height
+    standing += _WADING * total(terrain.cover) / 4 + stride.tallness
     wanted = min(standing, easy_drop - deepest)
     wanted -= _DUNE_CROUCH * caution.dune * body.height
     crouch = caution.alert * clip(body.strength - _CROUCHING_STRENGTH, 0.0, 1.0)

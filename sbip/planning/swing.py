@@ -13,7 +13,18 @@ from sbip.planning.reflexes import climb_riser, meet_riser, reach_down
 from sbip.planning.speed import ARRIVAL, RAMP
 from sbip.tuning import Tuning
 from sbip_kernels.compiled import kernel
-from sbip_kernels.vectors import direction, flat, inner, row, set_level, set_row, shorten, triple
+from sbip_kernels.vectors import (
+    clip,
+    direction,
+    flat,
+    inner,
+    length,
+    row,
+    set_level,
+    set_row,
+    shorten,
+    triple,
+)
 
 _SOONEST = 0.12  # of the swing: a nearer goal would ask for any acceleration
 _OVER_LANDING = 0.3  # of a high step's clearance: a foot that also climbs cannot fold far enough
@@ -24,9 +35,11 @@ _BEFORE_RISER, _AT_RISER = 0.3, 0.05  # of the height: how near that is, either 
 _OVER_RISER = 0.24  # of the height, above a known riser's top
 _ABOVE_EDGE, _BELOW_EDGE = 0.18, 0.1  # of the height: the top and the landing, from a felt edge
 _FOLDED, _ALERT_FOLDED = 1.15, 0.58  # of the shortest leg: aimed beyond its stop, a knee gets there
+_SLOW_FOLDED = 0.22  # of the height: a slow knee that folds further is not open again in time
 # Of the trunk's velocity, which a wary foot keeps as it lands. To stop over the ground it must
 # swing out beyond its foothold and back, for which the leg has neither the reach nor the speed.
 _ALERT_CARRY, _HURRIED_CARRY, _LABOURED_CARRY = 0.6, 0.6, 0.35
+_SOIL_CARRY, _RUNNING = 0.35, 0.6  # and in soil, which stops it softly: per pace beyond so many
 _FARTHEST = 1.05  # of the reach: a foot goes no further ahead of its hip, and trails no further
 _ANTICIPATION = 0.11  # of the swing, before a rising foot clears its hurdle
 _HIP_LEAD = 0.27  # time scales: about what a trailing foot takes to match its hip's speed
@@ -50,6 +63,8 @@ def move_swing(
     swing: Swing,
 ) -> None:
     carry = _ALERT_CARRY * caution.alert + _HURRIED_CARRY * caution.hurry
+    running = clip(length(flat(triple(ahead.velocity))) / body.pace - _RUNNING, 0.0, 1.0)
+    carry += _SOIL_CARRY * caution.soil * running
     carried = (carry + _LABOURED_CARRY * caution.labour) * flat(triple(ahead.velocity))
     for leg in range(4):
         state, progress = schedule.state[leg], schedule.progress[leg]
@@ -93,7 +108,7 @@ def move_swing(
         if swing.crossing_time[leg] > 0:
             _cross(leg, left, due, carried, body, ahead, swing)
         if retrying and not swing.over[leg]:
-            climb_riser(leg, progress, body, ahead, swing)
+            climb_riser(leg, progress, body, ahead, caution, swing)
 
 
 @kernel
@@ -120,6 +135,7 @@ def _heights(
         landing = max(landing, swing.edge[leg] - _BELOW_EDGE * body.height)
         top = min(top, swing.edge[leg] + _ABOVE_EDGE * body.height)
     folded = (_FOLDED + caution.alert * (_ALERT_FOLDED - _FOLDED)) * body.shortest_leg
+    folded = max(folded, _SLOW_FOLDED * caution.slow * body.height)
     return min(top, ahead.hip[leg, 2] - folded - body.foot_radius), landing
 
 

@@ -22,6 +22,7 @@ _LOW_RISER, _TALL_RISER = 0.3, 0.5  # of the height
 _REARING_HEIGHT, _REARING_PITCH = 0.11, 0.16  # of the height; rad
 _BANK = 0.5  # rad, against a sideways push of one pace: the legs can then reach further out
 _DUNE_PITCH = 0.15  # the share more of the slope: hind feet sink deeper than they seem to
+_STEEPEST_FOLLOWED = 0.58  # rad: feet two stairs apart make a steeper plane than the flight
 _COUNTER_PITCH_LEAK = 2.0  # time scales
 
 
@@ -55,9 +56,10 @@ def aim_trunk(
     drift = flat(triple(ahead.velocity)) * ahead.heading.conjugate() - goal.limited_velocity
     bank = _BANK * caution.hurry * clip(drift.imag / body.pace, -1.0, 1.0)
     following = tuning.pitch_with_slope * (1 + _DUNE_PITCH * caution.dune)
+    incline = clip(math.atan(slope.real), -_STEEPEST_FOLLOWED, _STEEPEST_FOLLOWED)
     wanted = (
         tuning.roll_with_slope * math.atan(slope.imag) + roll + bank,
-        -following * math.atan(slope.real) + pitch - _REARING_PITCH * nose_up,
+        -following * incline + pitch - _REARING_PITCH * nose_up,
         0.0 if schedule.clock.walking else yaw,
     )
     rate = (

@@ -68,7 +68,7 @@ IMPLAUSIBLE = {
     "is its <inertial> turned": quadruped().replace(
         '_shank"><inertial>', '_shank"><inertial><origin xyz="0 0.1 0"/>'
     ),
-    "fails a trial trot": quadruped().replace('axis xyz="1 0 0"', 'axis xyz="0.1 0 1"'),
+    "fails a trial trot": scaled("effort", 0.15),
 }
 
 

@@ -9,6 +9,7 @@ import pytest
 import sbip
 from sbip.control.senses import new_records
 from sbip.planning.caution import take_caution
+from sbip.planning.goal import govern
 from sbip.planning.records import FootState
 from tests.control.walking import NOISY, RIGID, attitude, controller, robot, trot, velocities, walk
 
@@ -158,3 +159,16 @@ def test_with_heavy_feet_it_trots_more_slowly(tmp_path):
     model.write(tmp_path / "heavy.urdf")
     log = walk(trot(6.0, {"robot": str(tmp_path / "heavy.urdf")}))
     assert log["q"][-1, 0] > 0.8 and np.abs(attitude(log)[:, :2]).max() < 0.35
+
+
+@pytest.mark.parametrize(("effort", "top_speed", "speed"), [(0.6, 0.7, 0.6), (0.9, 0.7, 0.7)])
+def test_caution_and_the_top_speed_do_not_compound(effort, top_speed, speed):
+    r = new_records(robot("go2"), None, 400, None)
+    p = r.planning
+    r.orders.may_step = p.schedule.clock.walking = True
+    r.reading.dt, r.terrain.friction, p.stride.swing, p.headway.asked[0] = 0.01, 0.7, 0.2, 1.0
+    p.headway.effort, p.stride.top_speed = effort, top_speed
+    known = r.body, r.tuning, r.orders, r.reading, r.estimate, r.terrain
+    for _ in range(300):
+        govern(*known, p.caution, p.headway, p.stride, p.schedule, p.goal)
+    assert p.goal.limited_velocity == pytest.approx(speed)

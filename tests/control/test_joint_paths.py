@@ -1,4 +1,4 @@
-"""Legs that cannot keep to a path: knees that lag, and hips of short range."""
+"""Legs that cannot keep to a path: knees that lag or give, and hips of short range."""
 
 from pathlib import Path
 from xml.etree import ElementTree
@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import sbip
+from sbip.control.command import stance_speeds
 from sbip.control.joint_paths import aim_joints
 from sbip.control.senses import new_records
 from sbip.mechanics.kinematics import place_leg
@@ -44,6 +45,44 @@ def bearing_error(leg, lift, labour):
 @given(leg=st.integers(0, 3), lift=st.floats(0.03, 0.15))
 def test_the_hip_points_a_leg_at_its_path_however_far_the_knee_lags(leg, lift):
     assert bearing_error(leg, lift, labour=1) < 0.15 * bearing_error(leg, lift, labour=0)
+
+
+@settings(max_examples=20, deadline=None, derandomize=True)
+@given(leg=st.integers(0, 3), inboard=st.floats(0, 0.15), ahead=st.floats(-0.15, 0.15))
+def test_a_foot_that_is_raised_inboard_does_not_flip_its_leg(leg, inboard, ahead):
+    anymal = robot("anymal_c")
+    r = new_records(anymal, None, 400, None)
+    p, standing = r.planning, anymal.standing[7 + anymal.leg_joints[leg]]
+    foot = np.array(place_leg(r.body.links, leg, tuple(standing))[0])
+    r.dynamics.q, r.dynamics.rotation = anymal.standing, np.eye(3)
+    r.dynamics.mass_matrix = np.eye(18)
+    raised = np.array([ahead, -np.sign(foot[1]) * inboard, 0.4])
+    for tick, share in enumerate(np.sin(np.linspace(0, np.pi, 80))):
+        p.schedule.state[leg] = FootState.SWING if tick else FootState.STANCE
+        p.swing.position[leg] = foot + share * raised - [0, 0, anymal.foot_radius]
+        aim_joints(r.body, r.tuning, r.dynamics, r.ahead, p.caution, p.schedule, p.swing, r.paths)
+        knee = r.paths.on_path[leg, 2]
+        assert abs(knee) < 2.6 and abs(r.paths.on_path[leg, 1]) < 2.4
+    assert r.paths.on_path[leg] == pytest.approx(standing, abs=0.01)
+
+
+@pytest.mark.parametrize("name", ["go2", "anymal_c", "solo12"])
+@pytest.mark.parametrize("leg", [0, 3])
+def test_the_hip_goes_with_a_knee_that_gives_so_that_the_foot_goes_straight_down(name, leg):
+    r = new_records(robot(name), None, 400, None)
+    p, joints = r.planning, r.body.leg_joints[leg]
+    jacobian = np.array(place_leg(r.body.links, leg, tuple(r.body.standing[joints]))[1]).T
+    r.dynamics.leg_inverse[leg], r.dynamics.v[6 + joints[2]] = np.linalg.inv(jacobian), 2.0
+
+    def drift(plumb):
+        r.demand.plumb = plumb
+        known = r.body, r.dynamics, r.ahead, p.stride, p.schedule, r.demand
+        side, hip, knee = stance_speeds(leg, *known)
+        assert knee == 0
+        velocity = jacobian @ [side, hip, 2.0]
+        return np.hypot(*velocity[:2]) / abs(velocity[2])
+
+    assert drift(0) > 0.9 and drift(1) < 0.03
 
 
 def go2_with_hips_that_stop_at(angle, folder):

@@ -24,6 +24,17 @@ def test_it_runs_with_all_feet_off_the_ground_at_times(speed, ground):
     assert sbip.kpis(log)["peak_speed_share"] < 1
 
 
+def test_soil_lowers_the_top_speed():
+    floor, soil = (blind(3.5, ground, 5)["top_speed"][-400:].mean() for ground in ({}, sand(2)))
+    assert soil < 0.9 * floor
+
+
+def test_light_quick_legs_trot_at_their_pace_without_flight():
+    scenario = sbip.Scenario(robot="solo12", duration=5, command=sbip.Velocity(1.5))
+    log = walk(scenario.with_values(NOISY))
+    assert velocities(log, 3.5)[:, 0].mean() == pytest.approx(1.5, rel=0.05)
+
+
 def test_a_slow_trot_has_no_flight():
     assert blind(0.4, {}, 3)["planned_contacts"].any(axis=1).all()
 
@@ -32,7 +43,7 @@ def test_it_keeps_its_speed_up_a_dune():
     log = blind(0.7, sand(2) | {"slope_deg": 20, "slope_start": 0.9})
     assert velocities(log, 4)[:, 0].mean() > 0.65
     too_fast = np.abs(log["v"][:, 6:]) > robot("go2").speed_limits
-    assert too_fast.any(axis=1).mean() < 0.005
+    assert too_fast.any(axis=1).mean() < 0.001
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -40,12 +51,14 @@ def test_slow_knees_keep_going_in_sand_that_swallows_the_shank(seed):
     scenario = sbip.Scenario(robot="anymal_c", duration=8, command=sbip.Velocity(0.63), seed=seed)
     log = walk(scenario.with_values(NOISY | {"ground": sand(0.88)}))
     assert log["sinkage"][-800:].max() > 0.25 * robot("anymal_c").standing_height
-    assert velocities(log, 4)[:, 0].mean() > 0.8 * 0.63
+    assert velocities(log, 4)[:, 0].mean() > 0.9 * 0.63
+    assert sbip.kpis(log)["peak_speed_share"] < 1
 
 
 def test_it_keeps_its_speed_and_its_grip_on_springs_that_sink_half_its_height():
     log = blind(1.0, {"stiffness": 500, "damping": 30}, 8)
     assert velocities(log, 5)[:, 0].mean() == pytest.approx(1.0, rel=0.03)
+    assert velocities(log, 5)[:, 0].std() < 0.033
     assert sbip.kpis(log)["slip_per_metre"] < 0.45
 
 

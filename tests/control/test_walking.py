@@ -32,7 +32,7 @@ every_robot = pytest.mark.parametrize("name", GROUNDS)
 # Heading and lateral RMSE as docs/results.md gives them, on soft ground and on a floor.
 PUBLISHED = {
     "anymal_c": ((0.016, 0.018), (0.013, 0.014)),
-    "go2": ((0.021, 0.008), (0.012, 0.010)),
+    "go2": ((0.014, 0.008), (0.012, 0.010)),
     "solo12": ((0.005, 0.013), (0.004, 0.010)),
 }
 

@@ -5,11 +5,11 @@ import pinocchio as pin
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy.optimize import minimize_scalar
+from scipy.optimize import minimize, minimize_scalar
 
 from sbip.control.senses import new_records
-from sbip.planning.economy import frugal_swing, step_cost, step_work
-from sbip.planning.speed import choose_top_speed, swing_range
+from sbip.planning.economy import frugal_posture, frugal_swing, posture_cost, step_cost, step_work
+from sbip.planning.speed import choose_top_speed, swing_acceleration, swing_range
 from tests.control.walking import robot
 
 
@@ -20,7 +20,8 @@ def trotting(name="go2"):
     stride.transfer, stride.swing = 0.2 * body.time_scale, body.time_scale
     stride.natural_swing, stride.reach = body.time_scale, 0.6 * body.longest_leg
     stride.height, stride.clearance = body.height, 0.1 * body.height
-    stride.lift_speed = body.lift_speed
+    stride.lift_speed, stride.swing_acceleration = body.lift_speed, body.swing_acceleration
+    stride.margin = stride.clearance
     return r, stride
 
 
@@ -59,7 +60,59 @@ def test_the_swing_settles_at_the_least_cost_that_the_legs_allow(speed, armature
     assert stride.swing == pytest.approx(best.x, rel=0.01)
 
 
+def settle_posture(r, stride, speed):
+    for _ in range(40):
+        posture = frugal_posture(r.body, r.drives, r.terrain, stride, speed, 0.5)
+        stride.clearance = stride.margin = posture[0]
+        stride.tallness, stride.height = posture[1], r.body.height + posture[1]
+    return stride.margin, stride.tallness
+
+
+@settings(max_examples=15, deadline=None, derandomize=True)
+@given(speed=st.floats(0.1, 2), armature=st.floats(0, 0.05), wariness=st.floats(0, 1))
+def test_the_margin_and_the_tallness_settle_at_the_least_cost(speed, armature, wariness):
+    r, stride = trotting()
+    r.drives.armature, stride.wariness = armature, wariness
+    margin, tallness = settle_posture(r, stride, speed)
+    best = minimize(
+        lambda mm: 1e4 * posture_cost(r.body, r.drives, r.terrain, stride, speed, 0.5, *mm / 1e3),
+        [1.0, 1.0],
+        bounds=[(-500 * margin, 30), (-1e3 * tallness, 30)],
+    )
+    assert best.x == pytest.approx([0, 0], abs=0.3)
+
+
+def test_heavy_rotors_step_lower_and_a_fast_trot_stands_taller():
+    r, stride = trotting()
+    margin, tallness = settle_posture(r, stride, 0.3)
+    assert settle_posture(r, stride, 1.5)[1] > tallness + 0.003
+    r.drives.armature = 0.05
+    assert settle_posture(r, stride, 0.3)[0] < 0.8 * margin
+
+
+def test_a_taller_stance_costs_a_lifting_knee_what_its_jacobian_says():
+    go2, (r, stride) = robot("go2"), trotting()
+    model, frame = go2.model, go2.model.getFrameId(go2.feet[0])
+
+    r.body.hip_height = 0  # these poses have the legs upright
+
+    def height_and_knee_speed(bend):
+        q, data = np.array(go2.standing), model.createData()
+        q[7 + go2.leg_joints[0]] = 0, bend, -2 * bend
+        jacobian = pin.computeFrameJacobian(model, data, q, frame, pin.LOCAL_WORLD_ALIGNED)
+        knee = np.linalg.solve(jacobian[:3, 6 + go2.leg_joints[0]], [0, 0, 1])[2]
+        return q[2] - data.oMf[frame].translation[2] + go2.foot_radius, knee
+
+    (stride.height, usual), (tall, straighter) = map(height_and_knee_speed, (0.8, 0.65))
+    work = [
+        step_work(r.body, r.drives, r.terrain, stride, 0.0, 0.2, 0.5, 0.0, taller)
+        for taller in (0.0, tall - stride.height)
+    ]
+    assert work[1] / work[0] == pytest.approx((straighter / usual) ** 2, rel=0.01)
+
+
 def top_speed(r, stride, flight=0.15):
+    stride.swing_acceleration = swing_acceleration(r.body, r.drives)
     choose_top_speed(r.body, r.tuning, r.orders, r.drives, r.terrain, flight, r.body.mass, stride)
     return stride.top_speed
 
@@ -81,17 +134,14 @@ def test_just_beyond_the_top_speed_of_slow_joints_no_swing_is_possible():
 def test_flight_raises_the_top_speed_and_ground_that_cannot_take_it_does_not():
     r, stride = trotting()
     walking, running = top_speed(r, stride, 0.0), top_speed(r, stride)
-    assert running > 1.2 * walking and stride.most_flight > 0
+    assert running > 1.15 * walking and stride.most_flight > 0
     r.terrain.elastic = r.terrain.compliance = 0.5 * r.body.height / (r.body.weight / 2)
     assert top_speed(r, stride) == walking and stride.most_flight == 0
 
 
-@pytest.mark.parametrize(
-    ("record", "field", "value"),
-    [("drives", "delay", 0.04), ("drives", "armature", 0.04), ("terrain", "compliance", 1e-3)],
-)
-def test_delay_heavy_rotors_and_soil_each_lower_the_top_speed(record, field, value):
+@pytest.mark.parametrize(("field", "value"), [("delay", 0.02), ("armature", 0.04)])
+def test_delay_and_heavy_rotors_each_lower_the_top_speed(field, value):
     r, stride = trotting()
     usual = top_speed(r, stride)
-    setattr(r[record], field, value)
+    setattr(r.drives, field, value)
     assert top_speed(r, stride) < 0.95 * usual

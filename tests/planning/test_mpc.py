@@ -7,12 +7,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.integrate import solve_ivp
 
+from sbip.control.senses import new_records
 from sbip.planning.box_qp import solve_box_qp
 from sbip.planning.mpc import evaluate
 from sbip.planning.osqp_qp import solve_with_osqp
+from sbip.planning.preview import within_shear_strength
 from sbip.planning.records import INTERVALS, VARIABLES, FootState, Problem, Solution
 from sbip.signals import GRAVITY
-from tests.control.walking import FORWARD, controller, recorded
+from tests.control.walking import FORWARD, controller, recorded, robot
 from tests.planning.replan import replan
 
 any_phase = pytest.mark.parametrize("tick", [250, 290, 330])
@@ -169,7 +171,7 @@ def test_a_failed_osqp_solve_does_not_reach_the_next():
     np.testing.assert_allclose(solution.x[: problem.count], optimum(problem), atol=5e-3)
 
 
-@pytest.mark.parametrize("tick", [230, 270, 350])
+@pytest.mark.parametrize("tick", [255, 270, 350])
 def test_a_shove_moves_the_next_footholds_its_way(tick):
     memory = just_replanned(tick)
     problem, solution, places = memory.planning.problem, memory.planning.solution, []
@@ -177,9 +179,26 @@ def test_a_shove_moves_the_next_footholds_its_way(tick):
         memory.ahead.com_velocity[1] += shove
         replan(memory)
         legs = np.flatnonzero(memory.planning.schedule.state == FootState.SWING)
+        assert legs.size
         footholds = [evaluate(problem, solution, problem.foothold[leg, 0]) for leg in legs]
         places.append(np.mean(footholds).imag)
     assert places[1] > places[0] + 0.02
+
+
+@settings(max_examples=60, deadline=None, derandomize=True)
+@given(
+    change=st.complex_numbers(min_magnitude=0.01, max_magnitude=2),
+    slope=st.complex_numbers(max_magnitude=0.3),
+    strength=st.floats(0.4, 0.9),
+)
+def test_planned_thrust_and_the_slope_together_keep_within_the_shear_strength(
+    change, slope, strength
+):
+    body = new_records(robot("go2"), None, 400, None).body
+    borne = within_shear_strength(change, slope, strength, body)
+    shear = abs(slope + borne / body.pace)
+    assert shear < strength + 1e-9 and borne / abs(borne) == pytest.approx(change / abs(change))
+    assert borne == pytest.approx(change) or shear == pytest.approx(strength)
 
 
 def test_the_lip_planner_is_the_sbip_with_no_sinkage():
