@@ -12,7 +12,7 @@ _PAST = 0.1  # of the height: a foot this far beyond where it was blocked has go
 _SLIDE, _SLIDE_MEMORY = 0.07, 8.0  # of the height, lost in one stance; time scales
 _BACKSLIDING, _RECOVERED = 1.6, 0.2  # recent slides
 _LOOSE = 0.8  # in soil every foot slides
-LEAST_DUNE = 0.17  # of `Caution.dune`: less may be only the unevenness of prints
+LEAST_DUNE = 0.13  # of `Caution.dune`: less may be only the unevenness of prints
 _AT_RISER, _TREAD = 0.04, 0.6  # of the height, beyond a barrier: where its top begins and ends
 _NEXT_STEP = 0.5  # of the height: a barrier this near is in the way of a foot's next step
 
