@@ -59,7 +59,7 @@ def test_it_keeps_its_speed_and_its_grip_on_springs_that_sink_half_its_height():
     log = blind(1.0, {"stiffness": 500, "damping": 30}, 8)
     assert velocities(log, 5)[:, 0].mean() == pytest.approx(1.0, rel=0.03)
     assert velocities(log, 5)[:, 0].std() < 0.033
-    assert sbip.kpis(log)["slip_per_metre"] < 0.45
+    assert sbip.kpis(log)["slip_per_metre"] < 0.1
 
 
 def test_it_lifts_its_feet_out_of_very_loose_sand():

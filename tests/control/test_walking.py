@@ -31,9 +31,9 @@ from tests.control.walking import (
 every_robot = pytest.mark.parametrize("name", GROUNDS)
 # Heading and lateral RMSE as docs/results.md gives them, on soft ground and on a floor.
 PUBLISHED = {
-    "anymal_c": ((0.016, 0.018), (0.013, 0.014)),
-    "go2": ((0.014, 0.008), (0.012, 0.010)),
-    "solo12": ((0.005, 0.013), (0.004, 0.010)),
+    "anymal_c": ((0.015, 0.018), (0.009, 0.013)),
+    "go2": ((0.014, 0.007), (0.009, 0.009)),
+    "solo12": ((0.006, 0.012), (0.004, 0.009)),
 }
 
 
