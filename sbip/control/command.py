@@ -69,12 +69,13 @@ def command_drives(
     command = commands.now
     for leg in range(4):
         airborne = is_airborne(schedule.state[leg])
-        reference = stance_speeds(leg, body, dynamics, ahead, stride, schedule, demand)
+        reference = 0.0, 0.0, 0.0
         stiffness, damping = tuning.swing_stiffness, tuning.stance_damping
         if airborne:
             firmness = demand.swing_firmness
             stiffness, damping = firmness * stiffness, firmness * tuning.swing_damping
         else:
+            reference = stance_speeds(leg, body, dynamics, ahead, stride, schedule, demand)
             damping /= 1 + _SOFTENING * stride.give + _LABOURED * demand.labour
         for n in range(3):
             joint = body.leg_joints[leg, n]
@@ -147,7 +148,16 @@ def stance_speeds(
     A load hardly turns the hip. Where the ground gives, the knee alone would open, and sweep the
     foot out from under the trunk. So the hip goes with it, to send the foot straight down.
     """
-    motion = _stance_reference(leg, body, dynamics, ahead, stride, schedule, demand)
+    sinking = ahead.sinkage_rate[leg] + demand.yielding[leg]
+    if schedule.state[leg] == FootState.SEARCHING:
+        sinking = max(sinking, stride.landing_speed)
+    rolling = cross(row(dynamics.foot_spin, leg), (0.0, 0.0, body.foot_radius))
+    spin = moved(times(1 - _PULL, triple(ahead.spin)), triple(demand.spin), _PULL)
+    climb = ahead.velocity[2] + _PULL * (demand.climb - ahead.velocity[2])
+    level = flat(triple(ahead.velocity)) + demand.pull
+    carried = add((level.real, level.imag, climb), cross(spin, row(dynamics.foot_position, leg)))
+    motion = minus((rolling[0], rolling[1], -sinking), carried)  # the foot's, from the trunk
+
     inverse = dynamics.leg_inverse
     side = inverse[leg, 0, 0], inverse[leg, 0, 1], inverse[leg, 0, 2]
     hip = inverse[leg, 1, 0], inverse[leg, 1, 1], inverse[leg, 1, 2]
@@ -157,28 +167,6 @@ def stance_speeds(
     share = 1.0 if schedule.state[leg] == FootState.SEARCHING else demand.plumb
     plumb = add(motion, (0.0, 0.0, share * rise))
     return dot(side, plumb), dot(hip, plumb), dot(knee, motion)
-
-
-@kernel
-def _stance_reference(
-    leg: int,
-    body: Body,
-    dynamics: Dynamics,
-    ahead: Ahead,
-    stride: Stride,
-    schedule: Schedule,
-    demand: Demand,
-) -> Triple:
-    """The foot's velocity from the trunk."""
-    sinking = ahead.sinkage_rate[leg] + demand.yielding[leg]
-    if schedule.state[leg] == FootState.SEARCHING:
-        sinking = max(sinking, stride.landing_speed)
-    rolling = cross(row(dynamics.foot_spin, leg), (0.0, 0.0, body.foot_radius))
-    spin = moved(times(1 - _PULL, triple(ahead.spin)), triple(demand.spin), _PULL)
-    climb = ahead.velocity[2] + _PULL * (demand.climb - ahead.velocity[2])
-    level = flat(triple(ahead.velocity)) + demand.pull
-    carried = add((level.real, level.imag, climb), cross(spin, row(dynamics.foot_position, leg)))
-    return minus((rolling[0], rolling[1], -sinking), carried)
 
 
 @kernel

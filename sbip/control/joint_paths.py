@@ -28,7 +28,6 @@ from wbc.records import Dynamics
 
 BRAKING_TIME = 0.05  # time scales in which a joint meets its speed limit
 _LEAST_DROP = 0.27  # of the height, below the hip: nearer, a leg cannot move its foot sideways
-_LEAST_LEVER = 0.27  # and likewise in the leg's own plane
 _EMERGENCY_SPEED = 1.5  # times more, after a stumble or a push: only the motors then bound it
 _NUDGE = 0.15  # a hurry that is no emergency
 _FEW_STUMBLES = 1.5  # nor is a lone stumble on a dune, which gives way
@@ -87,7 +86,7 @@ def _below_hip(leg: int, foot: Triple, body: Body) -> Triple:
     level early, and from there its joints would flip the leg over.
     """
     side = row(body.links.origin, 1 + 3 * leg)
-    room = body.leg_offset**2 + (_LEAST_LEVER * body.height) ** 2 - (foot[1] - side[1]) ** 2
+    room = body.leg_offset**2 + (_LEAST_DROP * body.height) ** 2 - (foot[1] - side[1]) ** 2
     highest = body.hip[leg, 2] - max(_LEAST_DROP * body.height, body.shortest_leg)
     return foot[0], foot[1], min(foot[2], highest, side[2] - math.sqrt(max(room, 0.0)))
 
