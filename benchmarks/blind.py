@@ -26,9 +26,9 @@ from benchmarks.trials import (
     trot_on_ratio,
 )
 from sbip.analysis.kpi import SETTLING_TIME, heading_velocity
-from sbip.backends.simulation.materials import MATERIALS
 from sbip.runner.locomotion import controller_for
 from sbip.scenario import Scenario
+from sbip.soil.materials import MATERIALS
 
 BLIND = NOISE | {"drives.delay": 0.005}
 LAB = {

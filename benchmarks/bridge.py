@@ -19,12 +19,12 @@ from typing import Any
 import numpy as np
 
 from sbip import load_log
-from sbip.backends.dds.address import resolve
-from sbip.backends.dds.network import Network
-from sbip.backends.go2 import idl
-from sbip.backends.go2.translate import read_command
-from sbip.backends.go2.wire import LOW_COMMAND
 from sbip.bridge import ros
+from sbip.bridge.dds.address import resolve
+from sbip.bridge.dds.network import Network
+from sbip.bridge.go2 import idl
+from sbip.bridge.go2.translate import read_command
+from sbip.bridge.go2.wire import LOW_COMMAND
 from sbip.bridge.modes import Mode
 from sbip.cli.display import print_table
 

@@ -24,8 +24,8 @@ from benchmarks.trials import (
     trot,
     trot_on_ratio,
 )
+from sbip.core.signals import GRAVITY
 from sbip.scenario import Scenario
-from sbip.signals import GRAVITY
 from sbip.sweep.challenges import CHALLENGES
 
 DURATION = 20.0

@@ -12,7 +12,7 @@ import numpy as np
 
 import sbip
 import sbip.gym
-from sbip.backends.simulation.simulator import Simulation
+from sbip.sim.simulator import Simulation
 
 SCENARIO = "go2_soft"
 RANDOMIZE = {"ground.stiffness": (800, 3000), "drives.gain_error": (0.0, 0.1)}

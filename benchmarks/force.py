@@ -13,9 +13,9 @@ import pinocchio as pin
 
 import sbip
 from sbip.arm.controller import ArmController
+from sbip.arm.model import TIP, ArmMeasurement
 from sbip.cli.display import print_table
 from sbip.probe import probe
-from sbip.robot.arm import TIP, ArmMeasurement
 from wbc.force import Target
 
 PLOT = Path(__file__).parents[1] / "docs/images/force-control.png"

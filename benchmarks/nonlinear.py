@@ -15,9 +15,9 @@ import numpy as np
 import sbip
 from benchmarks.trials import GROUNDS, Result, column, ground_name, judge, trot, trot_on_ratio
 from sbip.cli.display import cell
+from sbip.core.signals import JointCommand, State, Velocity
 from sbip.runner.locomotion import controller_for
 from sbip.scenario import Scenario
-from sbip.signals import JointCommand, State, Velocity
 from sbip.sweep.challenges import CHALLENGES
 
 PLANNERS = {"QP": "soft", "nonlinear": "nonlinear"}

@@ -20,7 +20,7 @@ from scipy.spatial.transform import Rotation
 
 import sbip
 from sbip.analysis.kpi import SETTLING_TIME
-from sbip.signals import GRAVITY, Array
+from sbip.core.signals import GRAVITY, Array
 
 _POSITION, _VELOCITY, _BIAS, _FEET, _SIZE = 0, 1, 2, 3, 7
 _FIRST_BIAS = 0.1  # m/s²

@@ -16,7 +16,7 @@ from typing import Any
 import sbip
 from benchmarks.variations import vary
 from sbip.cli.display import cell, progress_bar
-from sbip.files import read_text
+from sbip.core.files import read_text
 from sbip.scenario import Scenario
 from sbip.sweep.challenges import natural_speed, with_sinkage_ratio
 from sbip.sweep.survival import failure

@@ -8,10 +8,10 @@ import numpy as np
 
 import sbip
 from sbip.analysis.kpi import heading_velocity
-from sbip.backends.simulation.materials import MATERIALS
-from sbip.backends.simulation.settings import Terrain
-from sbip.backends.simulation.simulator import Simulation
 from sbip.runner.locomotion import controller_for
+from sbip.sim.settings import Terrain
+from sbip.sim.simulator import Simulation
+from sbip.soil.materials import MATERIALS
 
 SCENARIOS = ("anymal_c_soft", "go2_soft", "solo12_soft")
 SECONDS = 6.0

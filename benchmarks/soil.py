@@ -18,10 +18,10 @@ import numpy as np
 
 from benchmarks import soil_rigs as rigs
 from benchmarks.speed.tables import print_table
-from sbip.backends.simulation.laws import bearing_area
-from sbip.backends.simulation.settings import Blocks, Terrain
-from sbip.backends.simulation.simulator import Simulation
-from sbip.signals import Array
+from sbip.core.signals import Array
+from sbip.sim.settings import Blocks, Terrain
+from sbip.sim.simulator import Simulation
+from sbip.soil.laws import bearing_area
 
 # n, k_c, k_φ, c in kPa, and φ in degrees.
 WONG = {
@@ -181,7 +181,7 @@ def speed() -> None:
 _LOAD = """
 import sys, time
 import sbip
-from sbip.backends.simulation.simulator import Simulation
+from sbip.sim.simulator import Simulation
 robot, scenario = sbip.load_robot("go2"), sbip.Scenario(robot="go2")
 Simulation(robot, scenario)
 peak = lambda: int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) * 1024 / 1e6

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 import sbip
-from sbip.backends.simulation.granular import NOTHING, force_on, leading, with_element
-from sbip.backends.simulation.settings import Drives, Setup, Terrain
-from sbip.backends.simulation.simulator import Simulation
-from sbip.signals import GRAVITY, Array
+from sbip.core.signals import GRAVITY, Array
+from sbip.sim.settings import Drives, Setup, Terrain
+from sbip.sim.simulator import Simulation
+from sbip.soil.granular import NOTHING, force_on, leading, with_element
 
 LIMP = sbip.JointCommand(*np.zeros((5, 12)))
 _IMMOVABLE = 1e9

@@ -22,7 +22,7 @@ from matplotlib.figure import Figure
 
 import sbip
 from sbip.cli.display import cell, progress_bar
-from sbip.files import fresh_path
+from sbip.core.files import fresh_path
 from sbip.sweep import Sweep, Workers, run_sweep, sweep_from_table
 
 SPEEDS = {"anymal_c": 0.5, "solo12": 0.3}

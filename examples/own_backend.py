@@ -3,7 +3,7 @@
 import numpy as np
 
 import sbip
-from sbip.backends.conformance import check_backend
+from sbip.bridge.conformance import check_backend
 
 SLOTS = np.array([3, 4, 5, 9, 10, 11, 0, 1, 2, 6, 7, 8])  # the vendor's slot for each of our joints
 

@@ -1,7 +1,7 @@
 """Your own ground law: a thin soft layer of turf on stiffer earth, under a trotting Go2."""
 
 import sbip
-from sbip.backends.simulation.laws import Soil, register_law
+from sbip.soil.laws import Soil, register_law
 
 TURF_DEPTH = 0.02
 

@@ -4,7 +4,7 @@ import mujoco
 import numpy as np
 
 import sbip
-from sbip.backends.simulation.model import mujoco_spec
+from sbip.sim.model import mujoco_spec
 
 robot = sbip.load_robot("go2")
 # Any model of the robot will do, if you put its joints in the order of robot.model.names.

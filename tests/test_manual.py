@@ -13,7 +13,7 @@ import pytest
 import sbip
 from sbip.analysis.video import require_renderer
 from sbip.cli import main
-from sbip.errors import InputError
+from sbip.core.errors import InputError
 from tests.policy.networks import save_network
 
 ROOT = Path(__file__).parents[1]

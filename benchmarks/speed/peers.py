@@ -12,7 +12,7 @@ import numpy as np
 import pinocchio as pin
 
 from benchmarks.speed.recording import Recording
-from sbip.files import bundled
+from sbip.core.files import bundled
 
 REQUIREMENTS = {
     "tsid": ("tsid==1.7.1", "pin==3.4.0", "cmeel-urdfdom<5", "cmeel-tinyxml2<11"),

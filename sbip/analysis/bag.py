@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 import pinocchio as pin
 
-from sbip.errors import InputError, import_extra
-from sbip.log import Log
-from sbip.output import staged
+from sbip.core.errors import InputError, import_extra
+from sbip.core.log import Log
+from sbip.core.output import staged
+from sbip.core.signals import Array
 from sbip.robot.frames import BASE_LINK, ODOM, link_tree
 from sbip.robot.load import load_assembly
 from sbip.scenario.source import robot_source
-from sbip.signals import Array
 
 __all__ = ["export_bag"]
 

@@ -14,9 +14,9 @@ from sbip.analysis.locomotion_panels import locomotion_panels
 from sbip.analysis.outcome import title_of
 from sbip.analysis.panels import GREY, Panel, nth_style
 from sbip.analysis.track_panels import arm_panels
-from sbip.errors import InputError
-from sbip.log import Log, load_log
-from sbip.scenario.base import dotted
+from sbip.core.editable import dotted
+from sbip.core.errors import InputError
+from sbip.core.log import Log, load_log
 
 MAX_RUNS = 12
 # Each panel whose first series is overlaid, and what that series is.

@@ -12,7 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, NullFormatter
 
 from sbip.analysis.panels import COLOURS, Panel, Series
-from sbip.errors import printable
+from sbip.core.errors import printable
 
 _LINES = {"solid": "-", "dash": "--", "dot": ":", "points": ""}
 _MARKERS = "os^Dv<>"  # so that series can be told apart in black and white

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sbip.log import Log
+from sbip.core.log import Log
+from sbip.core.signals import Array
 from sbip.robot.motors import drive_power
-from sbip.signals import Array
 
 _HOUR = 3600.0
 

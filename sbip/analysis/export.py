@@ -12,10 +12,10 @@ from typing import Any
 import numpy as np
 
 from sbip import __version__
-from sbip.errors import InputError, import_extra
-from sbip.log import Log
-from sbip.output import staged
-from sbip.signals import LEGS
+from sbip.core.errors import InputError, import_extra
+from sbip.core.log import Log
+from sbip.core.output import staged
+from sbip.core.signals import LEGS
 
 __all__ = ["export_csv", "export_mcap"]
 

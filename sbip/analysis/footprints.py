@@ -3,8 +3,8 @@
 import numpy as np
 
 from sbip.analysis.skeleton import outline, posed_rows, relief_of, soils_of
-from sbip.log import Log
-from sbip.signals import Array
+from sbip.core.log import Log
+from sbip.core.signals import Array
 
 __all__ = ["footprints_of"]
 

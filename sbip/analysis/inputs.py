@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal
 
-from sbip.errors import InputError
-from sbip.journal import MAGIC
+from sbip.core.errors import InputError
+from sbip.core.journal import MAGIC
 
 Kind = Literal["log", "sweep", "recording"]
 

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from sbip.analysis.energy import energy_of
-from sbip.errors import InputError
+from sbip.core.errors import InputError
+from sbip.core.files import build
+from sbip.core.log import Log
+from sbip.core.signals import GRAVITY, Array
 from sbip.field.route import Route
-from sbip.files import build
-from sbip.log import Log
-from sbip.signals import GRAVITY, Array
 
 __all__ = ["heading_velocity", "kpis"]
 

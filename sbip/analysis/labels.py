@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import PureWindowsPath
 from typing import Any
 
-from sbip.scenario.base import dotted
+from sbip.core.editable import dotted
 from sbip.scenario.inputs import FILE_KEYS
 
 # Each KPI's name, and the unit in which it is shown.

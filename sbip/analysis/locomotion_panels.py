@@ -9,8 +9,8 @@ from sbip.analysis.ground_panels import force_against_sinkage, terrain_profile
 from sbip.analysis.kpi import heading_velocity
 from sbip.analysis.panels import Panel, Series, Style
 from sbip.analysis.skeleton import relief_of, soils_of
-from sbip.log import Log
-from sbip.signals import LEGS, Array
+from sbip.core.log import Log
+from sbip.core.signals import LEGS, Array
 
 _JOINTS = ("hip abduction", "hip flexion", "knee")
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from sbip.analysis.locomotion_panels import attitude
-from sbip.analysis.tracking import Mask
-from sbip.log import Log
-from sbip.signals import LEGS
+from sbip.core.log import Log
+from sbip.core.signals import LEGS
+from sbip.profiler.tracking import Mask
 
 __all__ = ["Failure", "failures", "headline", "title_of"]
 

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from sbip.signals import Array
+from sbip.core.signals import Array
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555")

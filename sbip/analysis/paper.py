@@ -16,7 +16,7 @@ from sbip.analysis.locomotion_panels import locomotion_panels
 from sbip.analysis.panels import Panel
 from sbip.analysis.sweep_results import SweepResults
 from sbip.analysis.track_panels import arm_panels
-from sbip.errors import printable, unknown_choice
+from sbip.core.errors import printable, unknown_choice
 
 _MM_PER_INCH = 25.4
 _LETTERS_PER_INCH = 15.5  # at 8 points

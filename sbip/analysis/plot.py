@@ -11,9 +11,9 @@ from sbip.analysis.locomotion_panels import locomotion_panels
 from sbip.analysis.outcome import headline, title_of
 from sbip.analysis.panels import TIME
 from sbip.analysis.track_panels import arm_panels
-from sbip.errors import printable
-from sbip.log import Log
-from sbip.output import staged
+from sbip.core.errors import printable
+from sbip.core.log import Log
+from sbip.core.output import staged
 
 __all__ = ["save_plot"]
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from sbip.analysis.locomotion_panels import locomotion_panels
 from sbip.analysis.track_panels import arm_panels
-from sbip.log import Log
+from sbip.core.log import Log
 
 __all__ = ["preview"]
 

@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from sbip.backends.simulation.laws import LAWS, Soil
-from sbip.backends.simulation.settings import Start, Terrain
-from sbip.files import build
-from sbip.log import Log
-from sbip.scenario.base import dotted, edited
-from sbip.signals import GRAVITY, Array
+from sbip.core.editable import dotted, edited
+from sbip.core.files import build
+from sbip.core.log import Log
+from sbip.core.signals import GRAVITY, Array
+from sbip.sim.settings import Start, Terrain
+from sbip.soil.laws import LAWS, Soil
 
 if TYPE_CHECKING:
-    from sbip.backends.simulation.relief import Relief
+    from sbip.soil.relief import Relief
 
 
 def frames(log: Log, rows: np.ndarray) -> tuple[Array, Array]:
@@ -63,7 +63,7 @@ def relief_of(log: Log) -> "Relief | None":
     """The undeformed ground of a simulated run. A real robot's is unknown."""
     if log.meta.get("kind") != "locomotion":
         return None
-    from sbip.backends.simulation.relief import Relief
+    from sbip.soil.relief import Relief
 
     scenario = log.meta.get("scenario", {})
     start = build(Start, scenario.get("start", {}), "its start")

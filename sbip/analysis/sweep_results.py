@@ -10,8 +10,8 @@ import numpy as np
 
 from sbip.analysis import labels
 from sbip.analysis.panels import Panel, Series
-from sbip.errors import InputError
-from sbip.files import read_text, without_version
+from sbip.core.errors import InputError
+from sbip.core.files import read_text, without_version
 
 VERSION = 1
 MAX_BYTES = 200_000_000

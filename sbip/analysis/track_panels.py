@@ -3,11 +3,11 @@
 import numpy as np
 
 from sbip.analysis.locomotion_panels import tick_panel
-from sbip.analysis.log_tracks import tracks_of
 from sbip.analysis.panels import Panel, Series, thin
-from sbip.analysis.tracking import AXES, Track
-from sbip.log import Log
-from sbip.signals import Array
+from sbip.core.log import Log
+from sbip.core.signals import Array
+from sbip.profiler.log_tracks import tracks_of
+from sbip.profiler.tracking import AXES, Track
 
 _KEPT = 200_000  # samples of a derived signal; more than any plot draws
 

@@ -7,8 +7,8 @@ from typing import Literal
 
 import numpy as np
 
-from sbip.errors import InputError, require_between
-from sbip.signals import Array
+from sbip.core.errors import InputError, require_between
+from sbip.core.signals import Array
 
 __all__ = ["ArmControl", "ForceModeSettings", "ToolPath"]
 

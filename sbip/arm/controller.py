@@ -7,8 +7,8 @@ import pinocchio as pin
 
 from sbip.arm.control_settings import ForceModeSettings
 from sbip.arm.design import ArmDesign
-from sbip.robot.arm import Arm, ArmMeasurement
-from sbip.signals import Array, JointCommand
+from sbip.arm.model import Arm, ArmMeasurement
+from sbip.core.signals import Array, JointCommand
 from wbc.force import ForceController, Target
 
 __all__ = ["ArmController", "ForceMode", "ForceModeClient"]

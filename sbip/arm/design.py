@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from sbip.arm.control_settings import ArmControl, ForceModeSettings, PerAxis
-from sbip.robot.arm import TIP, Arm
-from sbip.signals import Array
+from sbip.arm.model import TIP, Arm
+from sbip.core.signals import Array
 from wbc import force
 
 __all__ = ["ArmDesign"]

@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from sbip.backends.simulation.rows import (
+from sbip.core.signals import Array
+from sbip.sim.rows import (
     DOFS,
     ROWS,
     add_pair,
@@ -14,8 +15,7 @@ from sbip.backends.simulation.rows import (
     implicit_shares,
     solve_rows,
 )
-from sbip.backends.simulation.tables import look_up
-from sbip.signals import Array
+from sbip.soil.tables import look_up
 from sbip_kernels.compiled import Box, Record, kernel, layout
 from sbip_kernels.vectors import Triple, cross, dot, moved, norm, triple
 

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from sbip.analysis.log_tracks import settings_of, tracks_of
-from sbip.analysis.profile import profile
-from sbip.errors import InputError
-from sbip.log import Log
-from sbip.signals import Array
+from sbip.core.errors import InputError
+from sbip.core.log import Log
+from sbip.core.signals import Array
+from sbip.profiler import profile
+from sbip.profiler.log_tracks import settings_of, tracks_of
 from wbc.force import EnergyBalance, observe_energy
 
 __all__ = ["arm_kpis", "contact_energy"]

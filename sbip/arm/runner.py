@@ -8,15 +8,15 @@ import pinocchio as pin
 
 from sbip.arm.controller import ArmController, ForceMode, ForceModeClient
 from sbip.arm.design import ArmDesign
+from sbip.arm.model import TIP, ArmMeasurement
 from sbip.arm.scenario import ArmScenario
 from sbip.arm.simulator import ArmSimulation
 from sbip.arm.workcell import tilted_axes
-from sbip.backends.simulation.simulator import BadCommand, BlowUp
-from sbip.errors import InputError
-from sbip.log import Log
-from sbip.robot.arm import TIP, ArmMeasurement
-from sbip.runner import adapter
-from sbip.signals import Array, JointCommand
+from sbip.control import adapter
+from sbip.core.errors import InputError
+from sbip.core.log import Log
+from sbip.core.signals import Array, JointCommand
+from sbip.sim.simulator import BadCommand, BlowUp
 from wbc.force import Frame, Target
 
 __all__ = ["run_arm"]

@@ -5,11 +5,10 @@ from typing import ClassVar
 
 from sbip.arm.control_settings import ArmControl, ForceModeSettings, ToolPath
 from sbip.arm.design import ArmDesign
+from sbip.arm.model import ArmSettings, load_arm
 from sbip.arm.workcell import Workcell, tilted_axes
-from sbip.errors import InputError
-from sbip.robot.arm import ArmSettings, load_arm
-from sbip.scenario.base import Editable
-from sbip.scenario.locomotion import MAX_ROWS, check_duration_and_seed
+from sbip.core.editable import MAX_ROWS, Editable, check_duration_and_seed
+from sbip.core.errors import InputError
 
 __all__ = ["ArmScenario"]
 

@@ -8,15 +8,15 @@ import numpy as np
 import pinocchio as pin
 
 from sbip.arm.forces import CELL, apply_forces
+from sbip.arm.model import TIP, Arm, ArmMeasurement
 from sbip.arm.workcell import Workcell, tilted_axes
-from sbip.backends.simulation.model import set_inertia, wxyz
-from sbip.backends.simulation.rows import DOFS
-from sbip.backends.simulation.simulator import BadCommand, BlowUp
-from sbip.backends.simulation.tables import tabulate
-from sbip.backends.simulation.timestep import LONGEST
-from sbip.errors import InputError
-from sbip.robot.arm import TIP, Arm, ArmMeasurement
-from sbip.signals import GRAVITY, Array, JointCommand
+from sbip.core.errors import InputError
+from sbip.core.signals import GRAVITY, Array, JointCommand
+from sbip.sim.model import set_inertia, wxyz
+from sbip.sim.rows import DOFS
+from sbip.sim.simulator import BadCommand, BlowUp
+from sbip.soil.tables import tabulate
+from sbip.soil.timestep import LONGEST
 from sbip_kernels.compiled import new_boxed_record
 from wbc.force import Frame
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sbip.backends.simulation.laws import Soil
-from sbip.backends.simulation.materials import damping_for
-from sbip.backends.simulation.settings import Surface
-from sbip.errors import InputError, require_between, unknown_choice
-from sbip.signals import GRAVITY, Array
+from sbip.core.errors import InputError, require_between, unknown_choice
+from sbip.core.signals import GRAVITY, Array
+from sbip.soil.laws import Soil
+from sbip.soil.materials import damping_for
+from sbip.soil.surface import Surface
 
 __all__ = ["SURFACES", "ArmSensors", "Hand", "Hole", "Workcell", "Workpiece", "tilted_axes"]
 

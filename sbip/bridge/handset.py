@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from sbip.bridge.steering import Request
-from sbip.signals import Velocity
+from sbip.core.signals import Velocity
 
 if TYPE_CHECKING:
-    from sbip.backends.go2.backend import Go2
+    from sbip.bridge.go2.backend import Go2
 
 _STOP_KEYS = frozenset(("B", "Select"))
 _REQUESTS = {"Start": Request.NEXT, "Down": Request.LIE_DOWN}

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from sbip.bridge.steering import Request
-from sbip.signals import Velocity
+from sbip.core.signals import Velocity
 
 HELP = (
     "Enter: arm, then walk or stand · Space: STOP · l: lie down · z: lie down and quit\n"

@@ -14,8 +14,6 @@ from typing import Any
 
 import numpy as np
 
-from sbip.backends import Backend
-from sbip.backends.posture import Postures
 from sbip.bridge.interrupts import Interrupts
 from sbip.bridge.modes import Pilot
 from sbip.bridge.recorder import Recorder
@@ -23,16 +21,18 @@ from sbip.bridge.safety import Limits, Supervisor
 from sbip.bridge.session import Observer, Outcome, Session
 from sbip.bridge.steering import Source, Steering
 from sbip.bridge.watchdog import Watchdog
-from sbip.errors import InputError, RunError, printable
+from sbip.control.adapter import describe, reset, state_of
+from sbip.core.backend import Backend
+from sbip.core.errors import InputError, RunError, printable
+from sbip.core.files import to_table
+from sbip.core.signals import GRAVITY, Controller, Measurement, Velocity
+from sbip.core.versions import package_versions
 from sbip.field.route import Follower, Route
-from sbip.files import to_table
 from sbip.robot import Robot
-from sbip.runner.adapter import describe, reset, state_of
+from sbip.robot.posture import Postures
 from sbip.runner.facts import robot_facts
 from sbip.runner.navigator import Navigator
 from sbip.scenario.inputs import gather
-from sbip.signals import GRAVITY, Controller, Measurement, Velocity
-from sbip.versions import package_versions
 
 _WARM_UP_TICKS = 300
 

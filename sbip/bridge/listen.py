@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sbip.backends.conformance import sensor_problems
-from sbip.backends.go2.backend import Go2
-from sbip.backends.go2.translate import FEET, RATE, roll_pitch_yaw
-from sbip.backends.posture import Postures
+from sbip.bridge.conformance import sensor_problems
+from sbip.bridge.go2.backend import Go2
+from sbip.bridge.go2.translate import FEET, RATE, roll_pitch_yaw
 from sbip.bridge.safety import Limits, Supervisor
+from sbip.core.signals import LEGS
 from sbip.robot import Robot
-from sbip.signals import LEGS
+from sbip.robot.posture import Postures
 
 LONGEST = 60.0
 

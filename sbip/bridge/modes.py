@@ -5,11 +5,11 @@ from enum import IntEnum
 
 import numpy as np
 
-from sbip.backends.exercise import JointExercise
-from sbip.backends.posture import Postures
+from sbip.bridge.exercise import JointExercise
+from sbip.control.adapter import fault_of
+from sbip.core.signals import Controller, JointCommand, Measurement, Velocity
 from sbip.robot import Robot
-from sbip.runner.adapter import fault_of
-from sbip.signals import Controller, JointCommand, Measurement, Velocity
+from sbip.robot.posture import Postures
 
 _FOLD, _RISE, _SETTLE, _LOWER, _REST = 0.7, 1.3, 0.3, 1.5, 0.3  # s
 _SHORTEST_STOP, _LONGEST_STOP = 0.3, 4.0

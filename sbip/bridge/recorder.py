@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from sbip.bridge.modes import Mode
-from sbip.errors import InputError
-from sbip.files import fresh_path
-from sbip.journal import Journal, read_journal
-from sbip.log import MAX_BYTES, Log
-from sbip.runner.adapter import state_of, telemetry_of
-from sbip.signals import JointCommand, Measurement, Velocity
+from sbip.control.adapter import state_of, telemetry_of
+from sbip.core.errors import InputError
+from sbip.core.files import fresh_path
+from sbip.core.journal import Journal, read_journal
+from sbip.core.log import MAX_BYTES, Log
+from sbip.core.signals import JointCommand, Measurement, Velocity
 
 _MEASURED = {
     "joint_positions": 12,

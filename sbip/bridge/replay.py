@@ -7,21 +7,21 @@ from typing import Any
 import numpy as np
 
 import sbip
-from sbip.backends.go2.limits import derated
-from sbip.backends.replay import Replay
+from sbip.bridge.go2.limits import derated
 from sbip.bridge.modes import CONTROLLED, Mode
+from sbip.bridge.playback import Replay
 from sbip.bridge.safety import CommandLimiter
-from sbip.errors import InputError
-from sbip.log import Log
+from sbip.control import adapter
+from sbip.control.adapter import as_rows, fault_of
+from sbip.core.editable import edited
+from sbip.core.errors import InputError
+from sbip.core.log import Log
+from sbip.core.signals import Measurement, Velocity
 from sbip.robot import Robot, load_robot
-from sbip.runner import adapter
-from sbip.runner.adapter import as_rows, fault_of
 from sbip.runner.choice import Choice
 from sbip.runner.locomotion import controller_for
 from sbip.scenario import Scenario, scenario_from_table
-from sbip.scenario.base import edited
 from sbip.scenario.inputs import originals
-from sbip.signals import Measurement, Velocity
 
 
 @dataclass

@@ -9,13 +9,13 @@ from typing import Any
 import pinocchio as pin
 from cyclonedds.idl import types
 
-from sbip.backends.dds.channels import Channel, message
-from sbip.backends.dds.network import Network
+from sbip.bridge.dds.channels import Channel, message
+from sbip.bridge.dds.network import Network
 from sbip.bridge.steering import Request
+from sbip.control.adapter import state_of
+from sbip.core.signals import Measurement, State, Velocity
 from sbip.robot import Robot
 from sbip.robot.frames import BASE_LINK, ODOM, link_tree
-from sbip.runner.adapter import state_of
-from sbip.signals import Measurement, State, Velocity
 
 _PERIOD = 0.02
 _DEPTH = 10

@@ -6,10 +6,10 @@ from dataclasses import dataclass, fields
 import numpy as np
 from numpy.typing import NDArray
 
-from sbip.errors import InputError
+from sbip.control.adapter import INSIDE, RIDE_THROUGH, command_bounds
+from sbip.core.errors import InputError
+from sbip.core.signals import Array, JointCommand, Measurement
 from sbip.robot import Robot
-from sbip.runner.adapter import INSIDE, RIDE_THROUGH, command_bounds
-from sbip.signals import Array, JointCommand, Measurement
 
 _OVERLOAD = 1.2  # of a speed or torque limit, as measured
 _STALL = 0.5  # s for which a joint may be asked for more than its limit

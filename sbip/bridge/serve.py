@@ -6,14 +6,14 @@ from collections.abc import Callable
 from dataclasses import asdict, replace
 from typing import Any
 
-from sbip.backends.dds.network import Network
-from sbip.backends.go2.standin import Link, StandIn
-from sbip.backends.go2.translate import RATE, roll_pitch_yaw
-from sbip.backends.go2.vitals import Condition
-from sbip.backends.simulation.settings import Setup
-from sbip.backends.simulation.simulator import FALL_TILT_DEG, Simulation
+from sbip.bridge.dds.network import Network
+from sbip.bridge.go2.standin import Link, StandIn
+from sbip.bridge.go2.translate import RATE, roll_pitch_yaw
+from sbip.bridge.go2.vitals import Condition
+from sbip.core.signals import State
 from sbip.robot import Robot
-from sbip.signals import State
+from sbip.sim.settings import Setup
+from sbip.sim.simulator import FALL_TILT_DEG, Simulation
 
 _MOST_DEBT = 2 / RATE
 _TICKS_PER_LOOK = 25

@@ -7,17 +7,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from sbip.backends import Backend
 from sbip.bridge.interrupts import Interrupts
 from sbip.bridge.modes import CONTROLLED, RESTING, Mode, Pilot
 from sbip.bridge.recorder import Recorder
 from sbip.bridge.safety import Supervisor
 from sbip.bridge.steering import Request, Steering
 from sbip.bridge.watchdog import Watchdog
-from sbip.errors import RunError, one_line
-from sbip.runner.adapter import as_rows, describe, reset
+from sbip.control.adapter import as_rows, describe, reset
+from sbip.core.backend import Backend
+from sbip.core.errors import RunError, one_line
+from sbip.core.signals import Measurement, Velocity
 from sbip.runner.navigator import Navigator
-from sbip.signals import Measurement, Velocity
 
 _STAND_FIRST = 0.5  # s, for the estimator to settle before an automatic start
 _LINGER = 2.0  # s of damping before an unattended run ends

@@ -6,7 +6,7 @@ from enum import Enum, auto
 from typing import Protocol
 
 from sbip.bridge.safety import Limits
-from sbip.signals import Velocity
+from sbip.core.signals import Velocity
 
 HOLD = 0.5  # s: longer than the pause before a key repeats, or between messages at 2 Hz
 FADE = 0.5

@@ -18,7 +18,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from sbip.errors import RunError
+from sbip.core.errors import RunError
 
 _BEAT, _TAKEOVERS, _SIZE = 0, 1, 16
 _OFF_DUTY = 0.0

@@ -8,7 +8,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from sbip import __version__
-from sbip.errors import InputError, RunError, printable
+from sbip.core.errors import InputError, RunError, printable
 
 DONE, FAILED, BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 0, 1, 2, 130, 141
 

@@ -10,21 +10,21 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import sbip
-from sbip.backends.dds.address import LOOPBACK, resolve
+from sbip.bridge.dds.address import LOOPBACK, resolve
 from sbip.cli import DONE, FAILED
 from sbip.cli.display import print_table, say
 from sbip.cli.network_options import add_network_options
 from sbip.cli.options import add_code_options, controllers_given
-from sbip.errors import InputError, RunError
+from sbip.core.errors import InputError, RunError
+from sbip.core.files import build, make_folder, read_toml, result_folders, to_json, without_version
+from sbip.core.signals import Velocity
 from sbip.field.route import Route
-from sbip.files import build, make_folder, read_toml, result_folders, to_json, without_version
 from sbip.planning.choices import GAITS
 from sbip.runner.choice import Choice
 from sbip.scenario import scenario_from_table
-from sbip.signals import Velocity
 
 if TYPE_CHECKING:
-    from sbip.backends.go2.backend import Go2
+    from sbip.bridge.go2.backend import Go2
     from sbip.bridge.safety import Limits
     from sbip.robot import Robot
 
@@ -69,9 +69,9 @@ def execute(arguments: argparse.Namespace) -> int:
         raise InputError(f"--gait is for sbip's own controller, not for {choice.name}")
     route = arguments.route and _route(arguments, limits)
 
-    from sbip.backends.dds.network import Network
-    from sbip.backends.go2.backend import Go2
-    from sbip.backends.go2.limits import cautious_go2
+    from sbip.bridge.dds.network import Network
+    from sbip.bridge.go2.backend import Go2
+    from sbip.bridge.go2.limits import cautious_go2
 
     robot = cautious_go2()
     go2 = Go2(Network(address), robot, released=arguments.released)
@@ -140,7 +140,7 @@ def _drive(
     choice: Choice,
     route: Route | None,
 ) -> int:
-    from sbip.backends.go2.translate import RATE
+    from sbip.bridge.go2.translate import RATE
     from sbip.bridge.handset import Handset
     from sbip.bridge.keyboard import HELP, Keyboard
     from sbip.bridge.launch import drive, to_stderr

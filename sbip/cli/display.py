@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 from rich.table import Table
 
-from sbip.errors import printable
+from sbip.core.errors import printable
 
 _UNWRAPPED = 1000
 

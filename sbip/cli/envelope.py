@@ -15,8 +15,8 @@ from sbip.cli.options import (
     require_controller,
     split_assignment,
 )
-from sbip.errors import InputError, unknown_choice
-from sbip.files import to_json
+from sbip.core.errors import InputError, unknown_choice
+from sbip.core.files import to_json
 from sbip.scenario.load import FLAGSHIP, find_robot
 from sbip.scenario.source import load_scenario
 from sbip.sweep import Workers

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from sbip.cli.display import say
-from sbip.errors import InputError
+from sbip.core.errors import InputError
 
 FORMATS = ("csv", "mcap", "ros2")
 
@@ -18,8 +18,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def execute(arguments: Namespace) -> int:
     from sbip.analysis.export import export_csv, export_mcap
     from sbip.analysis.inputs import about, identify
-    from sbip.log import load_log
-    from sbip.output import destination
+    from sbip.core.log import load_log
+    from sbip.core.output import destination
 
     suffix = arguments.out.suffix.lower()[1:] if arguments.out else ""
     form = arguments.format or suffix or "csv"

@@ -6,9 +6,9 @@ from pathlib import Path
 from sbip.cli import DONE
 from sbip.cli.display import say
 from sbip.cli.report import add_label_option
-from sbip.errors import InputError
-from sbip.files import numbered
-from sbip.output import write_bytes
+from sbip.core.errors import InputError
+from sbip.core.files import numbered
+from sbip.core.output import write_bytes
 
 _WIDTHS = (40, 400)
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from sbip.cli import DONE
 from sbip.cli.display import note, print_table, say
-from sbip.errors import InputError
-from sbip.files import to_json
-from sbip.output import destination, write_text
+from sbip.core.errors import InputError
+from sbip.core.files import to_json
+from sbip.core.output import destination, write_text
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -21,11 +21,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def execute(arguments: Namespace) -> int:
     from sbip.analysis.inputs import about, identify
-    from sbip.backends.simulation.shape import MAX_REGIONS
+    from sbip.core.log import load_log
     from sbip.field.survey import survey
-    from sbip.log import load_log
     from sbip.robot import load_robot
     from sbip.scenario.source import robot_of
+    from sbip.soil.shape import MAX_REGIONS
 
     log = load_log(path := identify(arguments.path)[1])
     robot = load_robot(arguments.robot) if arguments.robot else None

@@ -2,14 +2,14 @@
 
 import argparse
 
-from sbip.backends.simulation.materials import MATERIALS
+from sbip.arm.model import bundled_arms
 from sbip.cli import DONE
 from sbip.cli.display import print_table
-from sbip.files import read_toml, to_json
+from sbip.core.files import read_toml, to_json
 from sbip.planning.choices import CONTACTS, GAITS, PLANNERS
-from sbip.robot.arm import bundled_arms
 from sbip.robot.load import bundled_robots
 from sbip.scenario.load import bundled_scenarios
+from sbip.soil.materials import MATERIALS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

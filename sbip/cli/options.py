@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from sbip.cli.display import note
-from sbip.errors import InputError
-from sbip.files import require_shallow
-from sbip.log import load_log
+from sbip.control.adapter import Factory, not_in_log
+from sbip.core.editable import merged
+from sbip.core.errors import InputError
+from sbip.core.files import require_shallow
+from sbip.core.log import load_log
 from sbip.robot import load_robot
-from sbip.runner.adapter import Factory, not_in_log
 from sbip.runner.choice import Choice, choose, import_own
-from sbip.scenario.base import merged
 from sbip.scenario.source import POLICY, find_log
 
 

@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 from sbip.cli import DONE
 from sbip.cli.display import note
-from sbip.files import to_json
+from sbip.core.files import to_json
 from sbip.probe import ProbeResult, probe
 from sbip.scenario import load_scenario
 

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sbip.cli.display import note, print_table, say
-from sbip.errors import InputError, unknown_choice
+from sbip.core.errors import InputError, unknown_choice
 
 if TYPE_CHECKING:
-    from sbip.analysis.profile import Profile
+    from sbip.profiler import Profile
 
 JSON_VERSION = 1
 
@@ -44,7 +44,7 @@ def add_profiler_arguments(parser: ArgumentParser) -> None:
 
 
 def execute(arguments: Namespace) -> int:
-    from sbip.analysis.profile import over_repeats
+    from sbip.profiler import over_repeats
 
     tables = [
         {"file": str(path), **profile_file(path, arguments, arguments.track).to_table()}
@@ -68,10 +68,10 @@ def execute(arguments: Namespace) -> int:
 
 def profile_file(path: Path, arguments: Namespace, name: str | None = None) -> "Profile":
     from sbip.analysis.inputs import about, identify
-    from sbip.analysis.log_tracks import settings_of, tracks_of
-    from sbip.analysis.profile import Settings, profile
-    from sbip.analysis.recording import read_recording
-    from sbip.log import load_log
+    from sbip.core.log import load_log
+    from sbip.profiler import Settings, profile
+    from sbip.profiler.log_tracks import settings_of, tracks_of
+    from sbip.profiler.recording import read_recording
 
     given = settings_given(arguments)
     settings = Settings(**given)
@@ -100,7 +100,7 @@ def _unlike(paths: list[Path], tables: list[dict[str, Any]]) -> list[str]:
     """Signs that the files are not repeats of one experiment, so that their mean means little."""
     from sbip.analysis.comparison import differences
     from sbip.analysis.inputs import identify
-    from sbip.log import Log, load_log
+    from sbip.core.log import Log, load_log
 
     found = [identify(path) for path in paths]
     logs = [Log({}, load_log(path).meta) for kind, path in found if kind == "log"]
@@ -127,7 +127,7 @@ def refuse_unused(arguments: Namespace, path: Path, measuring: bool) -> None:
 
 
 def settings_given(arguments: Namespace) -> dict[str, Any]:
-    from sbip.analysis.profile import Settings
+    from sbip.profiler import Settings
 
     given = {field.name: getattr(arguments, field.name, None) for field in fields(Settings)}
     return {name: value for name, value in given.items() if value is not None}
@@ -144,7 +144,7 @@ def _column_names(words: list[str]) -> dict[str, str]:
 
 
 def _show(result: dict[str, Any], tables: list[dict[str, Any]]) -> None:
-    from sbip.analysis.profile import summary
+    from sbip.profiler import summary
 
     if len(tables) > 1:
         say(f"Means and 95 % intervals over {len(tables)} repeats")

@@ -9,9 +9,9 @@ from pathlib import Path
 from sbip.cli import DONE, FAILED
 from sbip.cli.display import print_table
 from sbip.cli.options import add_code_options, controllers_given
-from sbip.errors import InputError
-from sbip.files import to_json
-from sbip.log import load_log
+from sbip.core.errors import InputError
+from sbip.core.files import to_json
+from sbip.core.log import load_log
 
 _NAMES = ("log.npz", "log.journal")
 

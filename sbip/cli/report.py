@@ -7,8 +7,8 @@ from pathlib import Path
 from sbip.cli import DONE
 from sbip.cli.display import say
 from sbip.cli.profile import add_profiler_arguments, profile_file, refuse_unused, settings_given
-from sbip.errors import InputError, import_extra
-from sbip.output import destination
+from sbip.core.errors import InputError, import_extra
+from sbip.core.output import destination
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -27,8 +27,8 @@ def add_label_option(parser: ArgumentParser) -> None:
 def execute(arguments: Namespace) -> int:
     from sbip.analysis.comparison import load_runs
     from sbip.analysis.inputs import about, identify
-    from sbip.analysis.log_tracks import settings_of
     from sbip.analysis.report import comparison_page, recording_page, run_page, sweep_page
+    from sbip.profiler.log_tracks import settings_of
 
     kind, path = identify(arguments.paths[0])
     import_extra("plotly", "report")

@@ -7,13 +7,13 @@ from pathlib import Path
 
 from sbip.cli import DONE
 from sbip.cli.display import cell, note, print_table, say
-from sbip.errors import InputError
-from sbip.files import to_json
-from sbip.output import write_text
+from sbip.core.errors import InputError
+from sbip.core.files import to_json
+from sbip.core.output import write_text
+from sbip.core.signals import LEGS
 from sbip.robot.load import load_assembly, robot_files
 from sbip.robot.review import review
 from sbip.robot.template import robot_file
-from sbip.signals import LEGS
 from sbip.sweep.trial import trial_walk
 
 

@@ -19,10 +19,10 @@ from sbip.cli.options import (
     print_notes,
     require_controller,
 )
-from sbip.errors import InputError
-from sbip.files import fresh_path, make_folder, result_folders, to_json
-from sbip.log import load_log
-from sbip.output import write_text
+from sbip.core.errors import InputError
+from sbip.core.files import fresh_path, make_folder, result_folders, to_json
+from sbip.core.log import load_log
+from sbip.core.output import write_text
 from sbip.runner.choice import Choice
 from sbip.runner.repeat import compare_repeat
 from sbip.scenario.load import FLAGSHIP

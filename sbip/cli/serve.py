@@ -6,7 +6,7 @@ import sys
 from sbip.cli import DONE, FAILED
 from sbip.cli.network_options import add_network_options
 from sbip.cli.options import add_import_option
-from sbip.errors import InputError
+from sbip.core.errors import InputError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> int:
-    from sbip.backends.dds.address import resolve
+    from sbip.bridge.dds.address import resolve
     from sbip.runner.choice import import_own
     from sbip.scenario import load_scenario
 
@@ -41,15 +41,15 @@ def execute(arguments: argparse.Namespace) -> int:
         import_own(module)
     address, scenario = resolve(domain=arguments.domain), load_scenario(arguments.scenario)
 
-    from sbip.backends.dds.network import Network
-    from sbip.backends.go2.standin import Link
-    from sbip.backends.go2.vitals import Condition
-    from sbip.backends.posture import Postures
+    from sbip.bridge.dds.network import Network
+    from sbip.bridge.go2.standin import Link
+    from sbip.bridge.go2.vitals import Condition
     from sbip.bridge.interrupts import Interrupts
     from sbip.bridge.serve import lying_go2, serve
     from sbip.cli.display import print_table
-    from sbip.files import to_json
+    from sbip.core.files import to_json
     from sbip.robot import load_robot
+    from sbip.robot.posture import Postures
 
     link = Link(arguments.loss, arguments.delay, scenario.seed)
     first = Condition(arguments.battery, arguments.temperature)

@@ -14,7 +14,7 @@ from sbip.cli.options import (
     print_notes,
     require_controller,
 )
-from sbip.files import to_json
+from sbip.core.files import to_json
 from sbip.sweep import Workers, load_sweep, run_sweep
 
 

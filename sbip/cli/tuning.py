@@ -6,9 +6,9 @@ from typing import Any
 from sbip.cli import DONE
 from sbip.cli.display import print_table
 from sbip.control.usual import firm_ground_tuning
-from sbip.files import to_json
+from sbip.core.files import to_json
+from sbip.core.tuning import KEYS, key_range
 from sbip.robot.load import load_robot
-from sbip.tuning import KEYS, key_range
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

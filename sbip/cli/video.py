@@ -7,8 +7,8 @@ from pathlib import Path
 from sbip.cli import DONE
 from sbip.cli.display import progress_bar, say
 from sbip.cli.report import add_label_option
-from sbip.errors import InputError
-from sbip.output import destination
+from sbip.core.errors import InputError
+from sbip.core.output import destination
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -8,13 +8,13 @@ import math
 
 from sbip.control.joint_paths import JointPaths, speed_range
 from sbip.control.tracking import Demand
+from sbip.core.tuning import Tuning
 from sbip.estimation.drives import friction_sign
 from sbip.estimation.history import remember
 from sbip.estimation.records import Ahead, Commands, DriveModel, Reading
-from sbip.mechanics.body import Body
 from sbip.planning.gait import is_airborne
 from sbip.planning.records import FootState, Schedule, Stride
-from sbip.tuning import Tuning
+from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
 from sbip_kernels.vectors import (
     Triple,

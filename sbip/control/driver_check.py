@@ -6,8 +6,8 @@ import numpy as np
 import pinocchio as pin
 
 from sbip.control.records import Records
+from sbip.core.signals import GRAVITY, Array
 from sbip.robot import Robot
-from sbip.signals import GRAVITY, Array
 
 _WINDOW = 0.0797  # s judged together: no multiple of a usual tick, so that rounding cannot matter
 _LONGEST = 0.6  # s: nothing falls freely for this long, and no robot takes longer to settle

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from sbip.control import tick
 from sbip.control.senses import believed_state, gate, new_records
 from sbip.control.status import Status, pooled_ground
-from sbip.errors import InputError
+from sbip.core.errors import InputError
+from sbip.core.signals import Ground, Measurement, State
 from sbip.estimation.gate import COMPLAINTS
 from sbip.robot import Robot
-from sbip.signals import Ground, Measurement, State
 from sbip_kernels.linking import kernel_calls, link, prepare
 
 

@@ -2,13 +2,13 @@
 
 import math
 
+from sbip.core.tuning import Tuning
 from sbip.estimation.records import Ahead
-from sbip.mechanics.body import Body
-from sbip.mechanics.kinematics import Frame, follow, foot_drift, joints_for, place_leg, step_towards
 from sbip.planning.gait import is_airborne
 from sbip.planning.obstacles import LEAST_DUNE
 from sbip.planning.records import Caution, Schedule, Swing
-from sbip.tuning import Tuning
+from sbip.robot.body import Body
+from sbip.robot.kinematics import Frame, follow, foot_drift, joints_for, place_leg, step_towards
 from sbip_kernels.compiled import kernel
 from sbip_kernels.structs import Array, FootVectors, Struct
 from sbip_kernels.vectors import (

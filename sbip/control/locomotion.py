@@ -11,7 +11,8 @@ from sbip.control.driver_check import DriverCheck, posture_mistake
 from sbip.control.report import report
 from sbip.control.senses import believed_state, gate, new_records
 from sbip.control.status import Status, pooled_ground
-from sbip.errors import InputError, unknown_choice
+from sbip.core.errors import InputError, unknown_choice
+from sbip.core.signals import Ground, JointCommand, Measurement, Pose, State, Velocity
 from sbip.estimation.gate import COMPLAINTS, Verdict
 from sbip.estimation.payload import Footing
 from sbip.planning.choices import CONTACTS, GAITS, PLANNERS, SOLVERS, Gait
@@ -19,7 +20,6 @@ from sbip.planning.headway import REASONS
 from sbip.planning.mpc import adopt_solution
 from sbip.planning.records import Planning
 from sbip.robot import Robot
-from sbip.signals import Ground, JointCommand, Measurement, Pose, State, Velocity
 from sbip_kernels.linking import kernel_calls, link, machine_code, prepare
 from wbc.dynamics import RigidBodies
 from wbc.levels import UserTask, solve_with_tasks

@@ -3,6 +3,7 @@
 from sbip.control.joint_paths import JointPaths
 from sbip.control.telemetry import Telemetry
 from sbip.control.tracking import Demand
+from sbip.core.tuning import Tuning
 from sbip.estimation.records import (
     Ahead,
     Commands,
@@ -17,9 +18,8 @@ from sbip.estimation.records import (
     Reading,
     Terrain,
 )
-from sbip.mechanics.body import Body
 from sbip.planning.records import Orders, Planning
-from sbip.tuning import Tuning
+from sbip.robot.body import Body
 from sbip_kernels.structs import Struct
 from wbc.records import Dynamics, Result
 from wbc.step import Workspace

@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from sbip.control.records import Records
 from sbip.control.senses import believed_state
+from sbip.core.signals import Array, Ground, Measurement, State, Velocity
 from sbip.estimation.gate import set_rotation
 from sbip.planning.records import INTERVALS, FootState
-from sbip.signals import Array, Ground, Measurement, State, Velocity
 from wbc.records import Dynamics
 
 

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from sbip.control.records import Records
-from sbip.errors import InputError
+from sbip.core.errors import InputError
+from sbip.core.signals import Ground, Measurement, State
+from sbip.core.tuning import check_keys, derive_tuning
 from sbip.estimation.gate import Verdict, take_measurement, take_state
 from sbip.estimation.ground import start_ground
-from sbip.mechanics.body import describe_body
 from sbip.robot import Robot
-from sbip.signals import Ground, Measurement, State
-from sbip.tuning import check_keys, derive_tuning
+from sbip.robot.body import describe_body
 
 _NO_SENSORS = np.full(4, np.nan)
 _RATES = (50, 20_000)

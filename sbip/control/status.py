@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sbip.signals import Array, Ground, Velocity
+from sbip.core.signals import Array, Ground, Velocity
 
 
 class Status:

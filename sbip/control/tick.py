@@ -11,6 +11,7 @@ from sbip.control.joint_paths import aim_joints
 from sbip.control.records import Records
 from sbip.control.report import report
 from sbip.control.tracking import track
+from sbip.core.signals import Velocity
 from sbip.estimation.base import estimate_base
 from sbip.estimation.contact import sense_contacts
 from sbip.estimation.drives import learn_drives
@@ -31,7 +32,6 @@ from sbip.planning.preview import look_ahead
 from sbip.planning.stride import choose_stride
 from sbip.planning.swing import move_swing
 from sbip.planning.trunk import aim_trunk
-from sbip.signals import Velocity
 from sbip_kernels.compiled import kernel
 from wbc.step import solve_step
 

@@ -4,9 +4,10 @@ import cmath
 import math
 
 from sbip.control.joint_paths import JointPaths, braking_time, speed_range
+from sbip.core.signals import GRAVITY
+from sbip.core.tuning import Tuning
 from sbip.estimation.prediction import LEAST_LAG
 from sbip.estimation.records import Ahead, Terrain
-from sbip.mechanics.body import Body
 from sbip.planning.clock import is_standing
 from sbip.planning.gait import is_airborne
 from sbip.planning.mpc import support_axis
@@ -20,8 +21,7 @@ from sbip.planning.records import (
     Schedule,
     Trunk,
 )
-from sbip.signals import GRAVITY
-from sbip.tuning import Tuning
+from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
 from sbip_kernels.structs import Array, FootPoints, PerFoot, Struct, Vector
 from sbip_kernels.vectors import (

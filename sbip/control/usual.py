@@ -1,10 +1,10 @@
 """What the tuning keys come to for a robot that sets off on firm ground."""
 
 from sbip.control.senses import new_records
+from sbip.core.tuning import KEYS
 from sbip.planning.choices import GAITS
 from sbip.planning.stride import choose_stride
 from sbip.robot import Robot
-from sbip.tuning import KEYS
 
 _SETTLING = 20  # each choice takes one step towards the most frugal stride
 

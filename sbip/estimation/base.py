@@ -4,6 +4,8 @@ A Kalman filter in which a stance foot is not taken to be still: it moves as the
 would under the measured force. It is trusted less when it has just landed, moves much, or slips.
 """
 
+from sbip.core.signals import GRAVITY
+from sbip.core.tuning import Tuning
 from sbip.estimation.legs import contact_velocity
 from sbip.estimation.records import (
     FILTER_STATES,
@@ -14,9 +16,7 @@ from sbip.estimation.records import (
     Terrain,
     VelocityFilter,
 )
-from sbip.mechanics.body import Body
-from sbip.signals import GRAVITY
-from sbip.tuning import Tuning
+from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
 from sbip_kernels.vectors import (
     add,

@@ -6,6 +6,7 @@ from the gait's phase; and from its height above the expected surface.
 
 import math
 
+from sbip.core.tuning import Tuning
 from sbip.estimation.legs import contact_velocity
 from sbip.estimation.records import (
     Contacts,
@@ -17,8 +18,7 @@ from sbip.estimation.records import (
     Terrain,
 )
 from sbip.estimation.terrain import expected_surface
-from sbip.mechanics.body import Body
-from sbip.tuning import Tuning
+from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
 from sbip_kernels.vectors import (
     add,

@@ -9,6 +9,7 @@ measured, the delayed command stands in for it, and the delay joins the other un
 
 import math
 
+from sbip.core.tuning import Tuning
 from sbip.estimation.history import LONGEST_DELAY, drive_law, sent_at
 from sbip.estimation.records import (
     DRIVE_UNKNOWNS,
@@ -18,8 +19,7 @@ from sbip.estimation.records import (
     Legs,
     Reading,
 )
-from sbip.mechanics.body import Body
-from sbip.tuning import Tuning
+from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
 from sbip_kernels.vectors import blend, clip
 

@@ -3,9 +3,9 @@
 import math
 from enum import IntEnum
 
+from sbip.core.signals import GRAVITY
 from sbip.estimation.records import Reading
-from sbip.mechanics.body import Body
-from sbip.signals import GRAVITY
+from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
 from sbip_kernels.structs import Array
 from sbip_kernels.vectors import add, copy, minus, rotate, set_row, store, times, triple

@@ -9,9 +9,9 @@ A fit far from the belief counts only as far as a second fit bears it out.
 
 import math
 
+from sbip.core.tuning import Tuning
 from sbip.estimation.records import Contacts, Estimate, Expectation, GroundFit, Reading, Terrain
-from sbip.mechanics.body import Body
-from sbip.tuning import Tuning
+from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
 from sbip_kernels.vectors import blend, clip, dot, row, set_row, triple
 

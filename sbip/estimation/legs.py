@@ -4,8 +4,8 @@ The IMU gives the base's motion, so the legs do not depend on each other or on a
 """
 
 from sbip.estimation.records import Legs, Reading
-from sbip.mechanics.body import Body, Links
-from sbip.mechanics.kinematics import Frame, combine, turn_link
+from sbip.robot.body import Body, Links
+from sbip.robot.kinematics import Frame, combine, turn_link
 from sbip_kernels.compiled import kernel
 from sbip_kernels.vectors import (
     Triple,

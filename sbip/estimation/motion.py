@@ -1,7 +1,7 @@
 """What to expect of each foot when there is no gait to ask: what its own motion suggests."""
 
 from sbip.estimation.records import Contacts, Estimate, Expectation, GroundFit, Terrain
-from sbip.mechanics.body import Body
+from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
 
 _CLEAR = 0.03  # of the height, above the surface

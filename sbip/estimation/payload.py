@@ -2,9 +2,9 @@
 
 from enum import IntEnum
 
+from sbip.core.signals import GRAVITY
 from sbip.estimation.records import Contacts, Estimate, Expectation, Legs, Payload, Reading
-from sbip.mechanics.body import Body
-from sbip.signals import GRAVITY
+from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
 from sbip_kernels.vectors import blend, clip, cross, flat, minus, row, store, triple
 

@@ -2,6 +2,7 @@
 
 import math
 
+from sbip.core.signals import GRAVITY
 from sbip.estimation.history import sent_at
 from sbip.estimation.records import (
     Ahead,
@@ -14,8 +15,7 @@ from sbip.estimation.records import (
     Reading,
     Terrain,
 )
-from sbip.mechanics.body import Body
-from sbip.signals import GRAVITY
+from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
 from sbip_kernels.vectors import (
     Triple,

@@ -1,5 +1,6 @@
 """The one owner of the ground's height: where each foot found it, and the plane through them."""
 
+from sbip.core.tuning import Tuning
 from sbip.estimation.records import (
     FOOTPRINTS,
     Contacts,
@@ -9,8 +10,7 @@ from sbip.estimation.records import (
     Reading,
     Terrain,
 )
-from sbip.mechanics.body import Body
-from sbip.tuning import Tuning
+from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
 from sbip_kernels.vectors import (
     blend,

@@ -11,11 +11,11 @@ from scipy.signal import lfilter
 from scipy.spatial.transform import Rotation
 
 from sbip.control.estimator import Estimator
-from sbip.errors import InputError
-from sbip.log import Log
+from sbip.core.errors import InputError
+from sbip.core.log import Log
+from sbip.core.signals import GRAVITY, Array, Measurement
+from sbip.core.tuning import derive_tuning
 from sbip.robot import Robot
-from sbip.signals import GRAVITY, Array, Measurement
-from sbip.tuning import derive_tuning
 
 _SENSORS = Measurement.__slots__[1:7]
 _ON_ITS_FEET = ("stand", "walk", "stop")

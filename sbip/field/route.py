@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from sbip.errors import InputError, require_between
-from sbip.signals import Array, Velocity
+from sbip.core.errors import InputError, require_between
+from sbip.core.signals import Array, Velocity
 
 MAX_POINTS = 1000
 _RETURN = 1.5  # 1/s: sideways speed for each metre off the line

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 from scipy.ndimage import median_filter
 
-from sbip.backends.simulation.shape import MAX_REGIONS
-from sbip.errors import InputError
+from sbip.core.errors import InputError
+from sbip.core.log import Log
+from sbip.core.signals import GRAVITY, Array
 from sbip.field.footfalls import Footfalls, distances, footfalls
-from sbip.log import Log
 from sbip.robot import Robot
-from sbip.signals import GRAVITY, Array
+from sbip.soil.shape import MAX_REGIONS
 
 FIRM_RATIO = 0.015
 """The sinkage ratio below which the legs cannot tell ground from a floor."""

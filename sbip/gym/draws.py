@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from sbip.errors import InputError
+from sbip.core.editable import merged
+from sbip.core.errors import InputError
 from sbip.scenario import Scenario
-from sbip.scenario.base import merged
 
 _FIXED = ("robot", "controller", "seed")
 

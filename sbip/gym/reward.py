@@ -3,8 +3,8 @@
 import math
 from typing import Any, NamedTuple
 
+from sbip.core.signals import Array, Velocity
 from sbip.robot import Robot
-from sbip.signals import Array, Velocity
 
 _TRACKING_WIDTH = 0.25  # (m/s)² or (rad/s)²
 

@@ -17,9 +17,9 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from sbip.backends.simulation.laws import LAWS
-from sbip.errors import InputError, RunError, one_line
+from sbip.core.errors import InputError, RunError, one_line
 from sbip.gym.walk import WalkEnv
+from sbip.soil.laws import LAWS
 
 _AWAKE = 1e-3  # s
 

@@ -8,9 +8,8 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from sbip.backends.simulation.simulator import BlowUp
-from sbip.errors import InputError
-from sbip.files import Location, build
+from sbip.core.errors import InputError
+from sbip.core.files import Location, build
 from sbip.gym.draws import Draws
 from sbip.gym.reward import Step, velocity_tracking
 from sbip.policy.description import Description
@@ -18,6 +17,7 @@ from sbip.policy.wiring import Wiring
 from sbip.robot import Robot, load_robot
 from sbip.runner.episode import Episode
 from sbip.scenario import Scenario, load_scenario
+from sbip.sim.simulator import BlowUp
 
 Vector = NDArray[np.float32]
 

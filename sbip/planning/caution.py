@@ -1,10 +1,10 @@
 """How warily to step: high after a stumble, quick and wide after a push, frugally otherwise."""
 
+from sbip.core.tuning import Tuning
 from sbip.estimation.records import Ahead, Contacts, Terrain
-from sbip.mechanics.body import Body
 from sbip.planning.obstacles import foresee_risers, watch_feet
 from sbip.planning.records import Caution, FootState, Goal, Schedule, Swing
-from sbip.tuning import Tuning
+from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
 from sbip_kernels.vectors import blend, clip, direction, flat, inner, length, row, total, triple
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from sbip.errors import InputError
+from sbip.core.errors import InputError
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,11 @@ stance, a low foot scuffs, and a tall stance has no stroke left to reach down wi
 
 import math
 
+from sbip.core.signals import GRAVITY
 from sbip.estimation.records import DriveModel, Terrain
-from sbip.mechanics.body import Body
 from sbip.planning.records import Stride
 from sbip.planning.speed import ARRIVAL, PEAK_TO_MEAN, felt_mass, swing_range
-from sbip.signals import GRAVITY
+from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
 from sbip_kernels.vectors import clip, total
 

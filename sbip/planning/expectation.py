@@ -1,11 +1,11 @@
 """What the estimators may expect of each foot on the next tick."""
 
+from sbip.core.signals import GRAVITY
 from sbip.estimation.records import Ahead, DriveModel, Estimate, Expectation, Terrain
-from sbip.mechanics.body import Body
 from sbip.planning.clock import is_standing
 from sbip.planning.gait import EARLIEST_LANDING, is_airborne
 from sbip.planning.records import FootState, Schedule, Swing
-from sbip.signals import GRAVITY
+from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
 from sbip_kernels.vectors import clip, direction, flat, row, total
 from wbc.records import Result

@@ -7,12 +7,12 @@ SEARCHING → REACHING → STANCE            when it has gone well below the exp
 STANCE ⇄ SLIPPING, STANCE → SEARCHING    when it slides, or loses the ground
 """
 
+from sbip.core.signals import GRAVITY
+from sbip.core.tuning import Tuning
 from sbip.estimation.records import Ahead, Contacts, Terrain
-from sbip.mechanics.body import Body
 from sbip.planning.clock import advance_clock, due_load, is_standing, start_walking, support
 from sbip.planning.records import Clock, FootState, Goal, Orders, Plan, Schedule, Stride
-from sbip.signals import GRAVITY
-from sbip.tuning import Tuning
+from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
 from sbip_kernels.vectors import flat, length, row, triple
 

@@ -1,10 +1,10 @@
 """The user's command, made into a motion of the base that the robot can follow."""
 
+from sbip.core.signals import GRAVITY
+from sbip.core.tuning import Tuning
 from sbip.estimation.records import Estimate, Reading, Terrain
-from sbip.mechanics.body import Body
 from sbip.planning.records import Caution, Goal, Headway, Orders, Schedule, Stride
-from sbip.signals import GRAVITY
-from sbip.tuning import Tuning
+from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
 from sbip_kernels.vectors import blend, clip, flat, inner, length, shorten, triple
 

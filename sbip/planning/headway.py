@@ -5,10 +5,10 @@ A robot that has given up stands. It goes on when the command changes, and tries
 
 import math
 
+from sbip.core.tuning import Tuning
 from sbip.estimation.records import Ahead, Terrain
-from sbip.mechanics.body import Body
 from sbip.planning.records import Caution, Goal, Headway, Obstacle
-from sbip.tuning import Tuning
+from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
 from sbip_kernels.vectors import (
     blend,

@@ -9,8 +9,8 @@ on the second keep it within reach, and the QP is always feasible.
 import cmath
 import math
 
+from sbip.core.tuning import Tuning
 from sbip.estimation.records import Ahead
-from sbip.mechanics.body import Body
 from sbip.planning.gait import is_airborne
 from sbip.planning.pendulum import transition
 from sbip.planning.records import (
@@ -23,7 +23,7 @@ from sbip.planning.records import (
     Solution,
     Stride,
 )
-from sbip.tuning import Tuning
+from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
 from sbip_kernels.structs import Array, Complexes
 from sbip_kernels.vectors import clip, flat, inner, triple

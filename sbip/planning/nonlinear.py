@@ -3,14 +3,14 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from sbip.errors import InputError
+from sbip.core.errors import InputError
+from sbip.core.signals import GRAVITY, Array
+from sbip.core.tuning import Tuning
 from sbip.estimation.records import Ahead, Terrain
-from sbip.mechanics.body import Body
 from sbip.planning.preview import SHORTEST_ARM
 from sbip.planning.records import INTERVALS, Planning
 from sbip.planning.speed import swing_range
-from sbip.signals import GRAVITY, Array
-from sbip.tuning import Tuning
+from sbip.robot.body import Body
 from sbip_kernels.compiled import Record
 from sbip_kernels.structs import Complexes
 

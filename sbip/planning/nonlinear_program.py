@@ -16,8 +16,8 @@ from typing import Any
 import casadi
 import numpy as np
 
+from sbip.core.signals import Array
 from sbip.planning.records import INTERVALS
-from sbip.signals import Array
 from sbip_kernels.compiled import Record, layout
 
 STATE = layout(

@@ -1,9 +1,9 @@
 """What the feet have found in their way: where each met a barrier, and how high that is."""
 
 from sbip.estimation.records import Ahead, Contacts, Terrain
-from sbip.mechanics.body import Body
 from sbip.planning.gait import LATEST_RETRY, is_airborne
 from sbip.planning.records import Caution, FootState, Schedule
+from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
 from sbip_kernels.vectors import blend, flat, inner, length, row
 

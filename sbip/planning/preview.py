@@ -3,8 +3,9 @@
 import cmath
 import math
 
+from sbip.core.signals import GRAVITY
+from sbip.core.tuning import Tuning
 from sbip.estimation.records import Ahead, Terrain
-from sbip.mechanics.body import Body
 from sbip.planning.clock import mean_load, strides_in, support, time_for
 from sbip.planning.gait import is_airborne
 from sbip.planning.pendulum import rise, sink
@@ -22,8 +23,7 @@ from sbip.planning.records import (
     Trunk,
 )
 from sbip.planning.speed import ARRIVAL, trapezoid
-from sbip.signals import GRAVITY
-from sbip.tuning import Tuning
+from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
 from sbip_kernels.vectors import direction, flat, inner, length, row, shorten, triple
 

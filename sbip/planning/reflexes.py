@@ -4,10 +4,10 @@ A blocked foot keeps a light touch on the riser and slides up it. So it rises no
 must, does not strike the riser a second time, and knows the height of the ground beyond.
 """
 
+from sbip.core.tuning import Tuning
 from sbip.estimation.records import Ahead, Terrain
-from sbip.mechanics.body import Body
 from sbip.planning.records import Caution, FootState, Swing
-from sbip.tuning import Tuning
+from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
 from sbip_kernels.structs import Array
 from sbip_kernels.vectors import direction, flat, inner, moved, row, set_level, set_row, triple

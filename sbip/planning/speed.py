@@ -5,11 +5,11 @@ Constants are in the robot's own units. The sinkage ratio is m·g/(2·stiffness�
 
 import math
 
+from sbip.core.signals import GRAVITY
+from sbip.core.tuning import Tuning
 from sbip.estimation.records import DriveModel, Terrain
-from sbip.mechanics.body import Body
 from sbip.planning.records import Orders, Stride
-from sbip.signals import GRAVITY
-from sbip.tuning import Tuning
+from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
 from sbip_kernels.vectors import clip, place_of_largest
 

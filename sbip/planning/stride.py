@@ -6,13 +6,13 @@ Constants are in the robot's own units: its height, its time scale √(height/g)
 
 import math
 
+from sbip.core.signals import GRAVITY
+from sbip.core.tuning import Tuning
 from sbip.estimation.records import Ahead, DriveModel, Terrain
-from sbip.mechanics.body import Body
 from sbip.planning.economy import frugal_landing, frugal_posture, frugal_swing
 from sbip.planning.records import Caution, Goal, Orders, Schedule, Stride
 from sbip.planning.speed import LOW_STEP, choose_top_speed, swing_acceleration
-from sbip.signals import GRAVITY
-from sbip.tuning import Tuning
+from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
 from sbip_kernels.vectors import (
     blend,

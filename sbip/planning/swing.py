@@ -4,14 +4,14 @@ Up and down it follows cubics, refitted every tick. Across, its speed is a trape
 less speed and torque than a cubic. Foothold and timing may change on the way.
 """
 
+from sbip.core.tuning import Tuning
 from sbip.estimation.records import Ahead, Terrain
 from sbip.estimation.terrain import expected_surface, found_near
-from sbip.mechanics.body import Body
 from sbip.planning.gait import is_airborne
 from sbip.planning.records import Caution, FootState, Plan, Schedule, Stride, Swing
 from sbip.planning.reflexes import climb_riser, meet_riser, reach_down
 from sbip.planning.speed import ARRIVAL, RAMP
-from sbip.tuning import Tuning
+from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
 from sbip_kernels.vectors import (
     clip,

@@ -3,12 +3,12 @@
 import cmath
 import math
 
+from sbip.core.tuning import Tuning
 from sbip.estimation.records import Ahead, Terrain
 from sbip.estimation.terrain import plane_height
-from sbip.mechanics.body import Body
 from sbip.planning.gait import is_airborne
 from sbip.planning.records import Caution, Goal, Orders, Schedule, Stride, Swing, Trunk
-from sbip.tuning import Tuning
+from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
 from sbip_kernels.vectors import clip, direction, flat, inner, norm, place_of_largest, row, triple
 from wbc.records import Dynamics

@@ -4,8 +4,8 @@ import json
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from sbip.errors import InputError, require_between, unknown_choice
-from sbip.files import to_table
+from sbip.core.errors import InputError, require_between, unknown_choice
+from sbip.core.files import to_table
 
 VERSION = 1
 TERMS = {

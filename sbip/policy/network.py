@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from sbip.errors import InputError, import_extra
-from sbip.files import Location, build, locate, read_toml, without_version
+from sbip.core.errors import InputError, import_extra
+from sbip.core.files import Location, build, locate, read_toml, without_version
+from sbip.core.signals import JointCommand, Measurement, State, Velocity
 from sbip.policy.description import VERSION, Description
 from sbip.policy.wiring import Wiring
 from sbip.robot import Robot
-from sbip.signals import JointCommand, Measurement, State, Velocity
 
 MAX_NETWORK_BYTES = 500_000_000
 _TYPES = {"tensor(float)": np.float32, "tensor(double)": np.float64}

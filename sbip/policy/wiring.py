@@ -5,10 +5,10 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from sbip.errors import unknown_choice
+from sbip.core.errors import unknown_choice
+from sbip.core.signals import Array, Measurement, State, Velocity
 from sbip.policy.description import TERMS, Description
 from sbip.robot import Robot
-from sbip.signals import Array, Measurement, State, Velocity
 
 _LARGEST = 1e30  # within single precision
 

@@ -6,18 +6,18 @@ from typing import Protocol
 
 import numpy as np
 
+from sbip.arm.model import load_arm
+from sbip.arm.press import ToolPress
 from sbip.arm.scenario import ArmScenario
 from sbip.arm.simulator import ArmSimulation
-from sbip.backends.simulation.simulator import Simulation
-from sbip.errors import InputError, RunError
+from sbip.core.errors import InputError, RunError
+from sbip.core.signals import Array
 from sbip.probe.fit import Fit, Tone, fit, tone_of
 from sbip.probe.foot import FootPress
-from sbip.probe.tool import ToolPress
 from sbip.probe.yielding import Yielding, find_yielding
 from sbip.robot import load_robot
-from sbip.robot.arm import load_arm
 from sbip.scenario import Scenario
-from sbip.signals import Array
+from sbip.sim.simulator import Simulation
 
 __all__ = ["ProbeResult", "probe"]
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import stdtrit
 
-from sbip.signals import Array
+from sbip.core.signals import Array
 
 __all__ = ["Fit", "Tone", "fit", "tone_of"]
 

@@ -8,10 +8,10 @@ of a plane depends on the joint angles alone, whatever the base does.
 import numpy as np
 import pinocchio as pin
 
-from sbip.backends.simulation.simulator import Simulation
-from sbip.errors import RunError
+from sbip.core.errors import RunError
+from sbip.core.signals import Array, Measurement
 from sbip.probe.stance import PressingStance
-from sbip.signals import Array, Measurement
+from sbip.sim.simulator import Simulation
 
 __all__ = ["FootPress"]
 

@@ -3,8 +3,8 @@
 import numpy as np
 import pinocchio as pin
 
+from sbip.core.signals import GRAVITY, Array, JointCommand, Measurement
 from sbip.robot import Robot
-from sbip.signals import GRAVITY, Array, JointCommand, Measurement
 from wbc.force import DirectForce, Frame, Target
 
 __all__ = ["PressingStance"]

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sbip.backends.simulation.laws import depth_bearing, sphere_in_sand
 from sbip.probe.foot import FootPress
+from sbip.soil.laws import depth_bearing, sphere_in_sand
 
 __all__ = ["Yielding", "find_yielding"]
 

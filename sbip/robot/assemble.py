@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 import pinocchio as pin
 
-from sbip.errors import InputError
+from sbip.core.errors import InputError
+from sbip.core.signals import LEGS, Array
+from sbip.core.tuning import derive_tuning
 from sbip.robot import geometry
 from sbip.robot.description import Description
 from sbip.robot.drives import with_drives
@@ -30,8 +32,6 @@ from sbip.robot.quadruped import Robot
 from sbip.robot.source import Source
 from sbip.robot.stance import derive_stance
 from sbip.robot.urdf import Shape, parse_urdf
-from sbip.signals import LEGS, Array
-from sbip.tuning import derive_tuning
 
 _LEG_LENGTHS = (0.02, 5.0)
 

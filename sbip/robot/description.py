@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from sbip.errors import InputError
+from sbip.core.errors import InputError
 from sbip.robot.drives import DriveFigures
 from sbip.robot.motors import Motors
 from sbip.robot.quadruped import PerLeg, Triple

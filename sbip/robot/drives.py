@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from sbip.errors import require_between
+from sbip.core.errors import require_between
 from sbip.robot.quadruped import PerLeg, Robot
 
 

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 import pinocchio as pin
 
-from sbip.errors import InputError
+from sbip.core.errors import InputError
+from sbip.core.signals import Array
 from sbip.robot.legs import Legs, at_zero, joint_axis, link_frame
 from sbip.robot.urdf import Shape
-from sbip.signals import Array
 
 # Shares of the leg's length, typical of the quadrupeds whose URDFs state them.
 FOOT_RADIUS_SHARE = 0.05

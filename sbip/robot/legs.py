@@ -6,9 +6,9 @@ from itertools import combinations
 import numpy as np
 import pinocchio as pin
 
-from sbip.errors import InputError, unknown_choice
+from sbip.core.errors import InputError, unknown_choice
+from sbip.core.signals import LEGS, Array
 from sbip.robot.description import Axis
-from sbip.signals import LEGS, Array
 
 Legs = list[list[int]]
 """Each leg's three joints, hip to knee, as Pinocchio numbers them."""

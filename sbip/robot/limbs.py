@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pinocchio as pin
 
+from sbip.core.signals import Array
 from sbip.robot.legs import BASE, Legs, at_zero, joint_axis, link_frame
 from sbip.robot.quadruped import Capsule
 from sbip.robot.urdf import Shape
-from sbip.signals import Array
 
 _USUAL_RADIUS = 0.6  # of the foot's, where the URDF has only meshes
 _SHORTEST_SHAFT = 0.4  # of the link's length

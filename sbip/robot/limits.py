@@ -5,10 +5,10 @@ import math
 import numpy as np
 import pinocchio as pin
 
-from sbip.errors import InputError
+from sbip.core.errors import InputError
+from sbip.core.signals import GRAVITY
 from sbip.robot.description import Limits
 from sbip.robot.legs import BASE, Legs
-from sbip.signals import GRAVITY
 
 # (least believable, assumed, most believable). Torque is in units of weight × leg length, speed
 # of √(g / leg length). Real quadrupeds have 0.16 to 0.7 of the first and 2 to 12 of the second.

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from importlib import import_module
 from pathlib import Path
 
-from sbip.errors import InputError
-from sbip.files import Location, build, bundled, locate, read_text, read_toml, without_version
+from sbip.core.errors import InputError
+from sbip.core.files import Location, build, bundled, locate, read_text, read_toml, without_version
 from sbip.robot.assemble import Assembly, assemble
 from sbip.robot.description import VERSION, Description
 from sbip.robot.quadruped import Robot

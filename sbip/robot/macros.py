@@ -13,8 +13,8 @@ from xml.dom import minidom
 
 from simpleeval import EvalWithCompoundTypes
 
-from sbip.errors import InputError, one_line, unknown_choice
-from sbip.files import MAX_TEXT_BYTES, read_text
+from sbip.core.errors import InputError, one_line, unknown_choice
+from sbip.core.files import MAX_TEXT_BYTES, read_text
 from sbip.robot.source import MAX_FILES, Source
 from sbip.robot.urdf import without_declaration, xml_tree
 

@@ -10,11 +10,11 @@ import mujoco
 import numpy as np
 import pinocchio as pin
 
-from sbip.errors import InputError
-from sbip.files import MAX_TEXT_BYTES, read_bytes, read_text
+from sbip.core.errors import InputError
+from sbip.core.files import MAX_TEXT_BYTES, read_bytes, read_text
+from sbip.core.signals import Array
 from sbip.robot.source import MAX_FILES, Source
 from sbip.robot.urdf import MAX_LINKS, origin_keys, xml_tree
-from sbip.signals import Array
 
 _GEOM, _JOINT = mujoco.mjtGeom, mujoco.mjtJoint
 _KINDS = {int(_JOINT.mjJNT_HINGE): "revolute", int(_JOINT.mjJNT_SLIDE): "prismatic"}

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sbip.errors import InputError, require_between
+from sbip.core.errors import InputError, require_between
+from sbip.core.signals import Array
 from sbip.robot.quadruped import PerLeg, Robot
-from sbip.signals import Array
 
 _USUAL_LOSS = 0.5  # at the torque limit, as a share of that limit times the speed limit
 

@@ -8,7 +8,7 @@ import numpy as np
 import pinocchio as pin
 from numpy.typing import NDArray
 
-from sbip.signals import Array
+from sbip.core.signals import Array
 
 if TYPE_CHECKING:
     from sbip.robot.motors import Motors

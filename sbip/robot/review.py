@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pinocchio as pin
 
+from sbip.core.signals import GRAVITY, LEGS
 from sbip.robot.quadruped import Robot
-from sbip.signals import GRAVITY, LEGS
 
 _TROT_PAIRS = ((0, 3), (1, 2))
 _HEAVY_LOAD = 0.8

@@ -7,11 +7,11 @@ from itertools import product
 import numpy as np
 import pinocchio as pin
 
-from sbip.errors import InputError
+from sbip.core.errors import InputError
+from sbip.core.signals import GRAVITY, Array
 from sbip.robot.description import Knees
 from sbip.robot.geometry import leg_segments
 from sbip.robot.legs import Legs, at_zero, joint_axis
-from sbip.signals import GRAVITY, Array
 
 # Which way the front and the hind knees point along x, in order of preference.
 KNEES: dict[Knees, tuple[int, int]] = {

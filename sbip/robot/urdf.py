@@ -14,8 +14,8 @@ from xml.parsers import expat
 import numpy as np
 import pinocchio as pin
 
-from sbip.errors import InputError, unknown_choice
-from sbip.signals import Array
+from sbip.core.errors import InputError, unknown_choice
+from sbip.core.signals import Array
 
 MAX_LINKS = 1000
 _MOVING = {"revolute": "revolute", "continuous": "revolute", "prismatic": "prismatic"}

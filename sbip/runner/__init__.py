@@ -4,11 +4,11 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
-from sbip.errors import InputError
-from sbip.log import Log
-from sbip.runner.adapter import Factory, name_of, require_step
+from sbip.control.adapter import Factory, name_of, require_step
+from sbip.core.errors import InputError
+from sbip.core.log import Log
+from sbip.core.versions import package_versions
 from sbip.scenario.inputs import gather
-from sbip.versions import package_versions
 
 __all__ = ["run"]
 

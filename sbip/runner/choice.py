@@ -8,9 +8,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from sbip.errors import InputError, unknown_choice
-from sbip.files import locate
-from sbip.runner.adapter import Factory, describe
+from sbip.control.adapter import Factory, describe
+from sbip.core.errors import InputError, unknown_choice
+from sbip.core.files import locate
 from sbip.scenario.source import POLICY
 
 OURS = "sbip"

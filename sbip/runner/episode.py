@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from sbip.backends.simulation.simulator import Simulation
+from sbip.control.adapter import command_bounds
+from sbip.core.signals import Array, JointCommand, Measurement, State
 from sbip.robot import Robot
-from sbip.runner.adapter import command_bounds
 from sbip.scenario import Scenario
-from sbip.signals import Array, JointCommand, Measurement, State
+from sbip.sim.simulator import Simulation
 
 _FAR = 1e3  # rad
 

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from sbip.backends.simulation.model import joint_axes
 from sbip.robot import Robot
 from sbip.robot.motors import copper_losses, motors_of
+from sbip.sim.model import joint_axes
 
 __all__ = ["robot_facts"]
 

@@ -8,24 +8,24 @@ from dataclasses import asdict, replace
 from time import perf_counter
 from typing import Any
 
-from sbip.backends.posture import Postures
-from sbip.backends.simulation.simulator import BadCommand, BlowUp
+from sbip.control import adapter
 from sbip.control.locomotion import LocomotionController
-from sbip.errors import InputError
+from sbip.core.editable import MAX_ROWS
+from sbip.core.errors import InputError
+from sbip.core.log import Log
+from sbip.core.signals import Controller, JointCommand, State
+from sbip.core.tuning import derive_tuning
 from sbip.field.route import Follower
-from sbip.log import Log
 from sbip.policy import load_policy
 from sbip.robot import Robot, load_robot
-from sbip.runner import adapter
+from sbip.robot.posture import Postures
 from sbip.runner.episode import Episode
 from sbip.runner.facts import robot_facts
 from sbip.runner.navigator import Navigator
 from sbip.runner.recorder import Recorder
 from sbip.runner.viewer import watching
 from sbip.scenario import Scenario
-from sbip.scenario.locomotion import MAX_ROWS
-from sbip.signals import Controller, JointCommand, State
-from sbip.tuning import derive_tuning
+from sbip.sim.simulator import BadCommand, BlowUp
 
 __all__ = ["controller_for", "run_locomotion"]
 

@@ -3,11 +3,11 @@
 import math
 from typing import Any
 
+from sbip.control.adapter import state_of
 from sbip.control.estimator import Estimator
+from sbip.core.signals import Measurement, State, Velocity
 from sbip.field.route import Follower
 from sbip.robot import Robot
-from sbip.runner.adapter import state_of
-from sbip.signals import Measurement, State, Velocity
 
 _PERIOD = 0.02
 

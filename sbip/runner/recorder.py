@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sbip.runner.adapter import telemetry_of
-from sbip.signals import JointCommand, Measurement, State, Velocity
+from sbip.control.adapter import telemetry_of
+from sbip.core.signals import JointCommand, Measurement, State, Velocity
 
 _COMMAND_FIELDS = tuple(field.name for field in fields(JointCommand))
 

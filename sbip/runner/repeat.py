@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from sbip.log import Log
+from sbip.core.log import Log
 
 _TIMED = "tick_time"  # the one channel that the machine's load decides
 

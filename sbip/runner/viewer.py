@@ -12,11 +12,11 @@ from typing import Any
 import mujoco
 import numpy as np
 
-from sbip.backends.simulation.footprints import RIM
-from sbip.backends.simulation.model import mujoco_spec
-from sbip.backends.simulation.points import tangents
-from sbip.backends.simulation.simulator import Simulation
-from sbip.errors import InputError
+from sbip.core.errors import InputError
+from sbip.sim.model import mujoco_spec
+from sbip.sim.points import tangents
+from sbip.sim.simulator import Simulation
+from sbip.soil.footprints import RIM
 
 _FRAME = 1 / 60
 _HALF_WIDTH, _NODES = 10.0, 401  # of the ground that is drawn around the start

@@ -5,14 +5,14 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from sbip.backends.simulation.attachments import is_attached
-from sbip.errors import InputError
-from sbip.files import Location, build, bundled, locate, read_toml, without_version
-from sbip.log import load_log
-from sbip.robot.arm import bundled_arms
+from sbip.arm.model import bundled_arms
+from sbip.core.editable import VERSION, edited
+from sbip.core.errors import InputError
+from sbip.core.files import Location, build, bundled, locate, read_toml, without_version
+from sbip.core.log import load_log
 from sbip.robot.load import bundled_robots
-from sbip.scenario.base import VERSION, edited
 from sbip.scenario.locomotion import Scenario
+from sbip.soil.attachments import is_attached
 
 FLAGSHIP = "anymal_c_soft"
 _GROUND_FILES = {"curve": "curve", "heightmap": "height map"}

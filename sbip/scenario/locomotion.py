@@ -6,31 +6,15 @@ from dataclasses import astuple, dataclass, field, fields
 from functools import cached_property
 from typing import ClassVar, NamedTuple
 
-from sbip.backends.simulation.settings import SIMULATORS, Sensors, Setup
-from sbip.errors import InputError, unknown_choice
+from sbip.core.editable import Editable, check_duration_and_seed
+from sbip.core.errors import InputError, unknown_choice
+from sbip.core.signals import Pose, Velocity
+from sbip.core.tuning import check_keys
 from sbip.field.route import Route
 from sbip.planning.choices import CONTACTS, GAITS, PLANNERS, SOLVERS, Gait
-from sbip.scenario.base import Editable
-from sbip.signals import Pose, Velocity
-from sbip.tuning import check_keys
+from sbip.sim.settings import SIMULATORS, Sensors, Setup
 
-MAX_DURATION = 3600.0
-MAX_ROWS = 300_000
-"""Of a log, which is held in memory. A quadruped's longer run keeps only every nth tick."""
 _RATES = (50.0, 2000.0)
-
-
-def check_duration_and_seed(
-    duration: float, seed: int, rate: float, least_ticks: int = 2, longest: float = MAX_DURATION
-) -> None:
-    shortest = least_ticks / rate
-    if not shortest <= duration <= longest:
-        raise InputError(
-            f"duration must be between {shortest:g} s and the limit of {longest:g} s "
-            f"at {rate:g} Hz, not {duration:g}"
-        )
-    if seed < 0:
-        raise InputError(f"seed must be zero or more, not {seed}")
 
 
 def _require_choice(key: str, given: str, choices: Iterable[str]) -> None:

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from sbip.errors import InputError
-from sbip.files import Location, locate
-from sbip.log import Log, load_log
+from sbip.core.editable import dotted, edited
+from sbip.core.errors import InputError
+from sbip.core.files import Location, locate
+from sbip.core.log import Log, load_log
 from sbip.robot import Robot, load_robot
 from sbip.scenario import load
-from sbip.scenario.base import dotted, edited
 from sbip.scenario.inputs import originals
 
 POLICY = "controller.policy"

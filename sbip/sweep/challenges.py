@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 import sbip
+from sbip.control.adapter import Factory
+from sbip.core.signals import GRAVITY
 from sbip.robot import Robot
-from sbip.runner.adapter import Factory
 from sbip.scenario import Scenario
-from sbip.signals import GRAVITY
 
 PAIR_KEYS = ("controller.planner", "controller.contact")
 PUSH_PHASES = 4

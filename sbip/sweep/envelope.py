@@ -8,20 +8,20 @@ from pathlib import Path
 from typing import Any
 
 import sbip
-from sbip.errors import InputError
-from sbip.files import Location, result_folders, to_json
+from sbip.control.adapter import Factory
+from sbip.core.editable import merged
+from sbip.core.errors import InputError
+from sbip.core.files import Location, result_folders, to_json
+from sbip.core.versions import package_versions
 from sbip.robot import load_robot
-from sbip.runner.adapter import Factory
 from sbip.runner.choice import Choice
 from sbip.scenario import Scenario
-from sbip.scenario.base import merged
 from sbip.sweep.challenges import CHALLENGES, PAIR_KEYS, with_sinkage_ratio
 from sbip.sweep.grid import CONTROLLERS
 from sbip.sweep.results import to_csv
 from sbip.sweep.store import Store
 from sbip.sweep.survival import failure
 from sbip.sweep.workers import Crash, Workers
-from sbip.versions import package_versions
 
 VERSION = 1
 PRODUCTS = ("envelope.json", "envelope.csv", "envelope.png")

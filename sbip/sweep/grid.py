@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from itertools import combinations, product
 from typing import Any, NamedTuple
 
-from sbip.errors import InputError
-from sbip.files import Location
-from sbip.runner.adapter import Factory
+from sbip.control.adapter import Factory
+from sbip.core.editable import dotted, edited
+from sbip.core.errors import InputError
+from sbip.core.files import Location
 from sbip.runner.choice import Choice
-from sbip.scenario.base import dotted, edited
 from sbip.scenario.source import read_table, scenario_from_table
 
 MAX_RUNS = 10_000

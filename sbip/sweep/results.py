@@ -7,10 +7,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from sbip.analysis.intervals import interval
-from sbip.files import to_json
+from sbip.core.files import to_json
+from sbip.core.intervals import interval
+from sbip.core.versions import package_versions
 from sbip.sweep.grid import CONTROLLERS, VARIANTS, Sweep
-from sbip.versions import package_versions
 
 VERSION = 1
 PRODUCTS = ("sweep.json", "runs.csv", "summary.csv", "differences.csv", "logs", "previews")

@@ -8,9 +8,9 @@ from typing import Any
 
 import sbip
 from sbip.analysis.preview import preview
-from sbip.files import Location, result_folders
-from sbip.log import Log
-from sbip.runner.adapter import Factory
+from sbip.control.adapter import Factory
+from sbip.core.files import Location, result_folders
+from sbip.core.log import Log
 from sbip.sweep.grid import Sweep
 from sbip.sweep.results import PRODUCTS, collect, products
 from sbip.sweep.store import Store

@@ -7,13 +7,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from sbip.backends.simulation.laws import LAWS
-from sbip.files import make_folder, numbered, to_json
-from sbip.output import write_bytes, write_text
-from sbip.runner.adapter import Factory
-from sbip.scenario.base import dotted
+from sbip.control.adapter import Factory
+from sbip.core.editable import dotted
+from sbip.core.files import make_folder, numbered, to_json
+from sbip.core.output import write_bytes, write_text
+from sbip.core.versions import package_versions
 from sbip.scenario.inputs import FILE_KEYS, gather
-from sbip.versions import package_versions
+from sbip.soil.laws import LAWS
 
 _MARK = "fingerprint"
 

@@ -6,9 +6,9 @@ from dataclasses import astuple
 from typing import Any
 
 from sbip.analysis.kpi import heading_velocity
-from sbip.log import Log
+from sbip.core.log import Log
+from sbip.core.signals import GRAVITY
 from sbip.scenario import Scenario
-from sbip.signals import GRAVITY
 
 MAX_SLIP_PER_METRE = 0.3
 COMMAND_SHARE = 0.1

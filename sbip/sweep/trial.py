@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 from sbip.analysis.kpi import kpis
-from sbip.errors import InputError, RunError
+from sbip.core.errors import InputError, RunError
+from sbip.core.signals import Velocity
 from sbip.robot import Robot
 from sbip.runner import run
 from sbip.scenario import Scenario
-from sbip.signals import Velocity
 from sbip.sweep.challenges import natural_speed
 from sbip.sweep.survival import failure
 

@@ -16,8 +16,8 @@ from typing import Any
 from joblib import cpu_count
 from joblib.externals.loky import ProcessPoolExecutor
 
-from sbip.backends.simulation.laws import LAWS
-from sbip.errors import InputError, RunError, import_extra, one_line
+from sbip.core.errors import InputError, RunError, import_extra, one_line
+from sbip.soil.laws import LAWS
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 _CONNECT_SECONDS = 10

@@ -6,9 +6,9 @@ import numpy as np
 
 import sbip
 from sbip.control.telemetry import TELEMETRY
-from sbip.log import Log
+from sbip.core.log import Log
 from sbip.scenario import load_scenario
-from tests.analysis.synthetic import follower, ticks
+from tests.profiler.synthetic import follower, ticks
 
 MARKUP = "<script>window.injected=1</script><img src=x onerror=injected=1> $\\frac{ &amp;"
 

@@ -8,7 +8,7 @@ from rosbags.highlevel import AnyReader
 
 import sbip
 from sbip.cli import main
-from sbip.files import bundled, read_text
+from sbip.core.files import bundled, read_text
 
 
 def read(path):

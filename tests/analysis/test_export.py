@@ -7,7 +7,7 @@ import pytest
 from mcap.reader import make_reader
 
 from sbip.cli import main
-from sbip.log import Log
+from sbip.core.log import Log
 from tests.analysis.logs import altered, arm_log, statue
 
 

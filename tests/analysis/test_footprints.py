@@ -12,9 +12,9 @@ from benchmarks.soil_rigs import GO2_DRIVES, blind_trot, go2_on
 from sbip.analysis.footprints import footprints_of
 from sbip.analysis.report.scene import playback
 from sbip.analysis.video.ground import NODES, DentedGround
-from sbip.backends.simulation.footprints import dent_grid
-from sbip.backends.simulation.settings import Terrain
 from sbip.runner.viewer import scene, show_footprints
+from sbip.sim.settings import Terrain
+from sbip.soil.footprints import dent_grid
 
 GROUND = Terrain(hardness=3.0, slope_deg=3)
 

@@ -10,14 +10,14 @@ from playwright.sync_api import sync_playwright
 
 import sbip
 from sbip.analysis.preview import preview
-from sbip.analysis.profile import profile
 from sbip.analysis.report import recording_page, run_page
 from sbip.cli import main
-from sbip.log import Log
+from sbip.core.log import Log
+from sbip.profiler import profile
 from sbip.sweep.grid import Sweep
 from sbip.sweep.results import collect
 from tests.analysis.logs import MARKUP, bridge_log, statue
-from tests.analysis.synthetic import follower, ticks
+from tests.profiler.synthetic import follower, ticks
 
 RANGES = "[...document.querySelectorAll('.timed')].map((plot) => plot.layout.xaxis.range)"
 

@@ -10,9 +10,9 @@ from sbip.analysis.video import save_video
 from sbip.analysis.video.ground import NODES, DentedGround
 from sbip.analysis.video.shapes import robot_shapes
 from sbip.cli import main
-from sbip.errors import InputError
-from sbip.files import bundled
-from sbip.log import Log
+from sbip.core.errors import InputError
+from sbip.core.files import bundled
+from sbip.core.log import Log
 from tests.analysis.logs import altered, arm_log, statue
 
 needs_osmesa = pytest.mark.skipif(

@@ -2,10 +2,10 @@
 
 import sys
 
-from sbip.backends.dds.address import resolve
-from sbip.backends.dds.network import Network
-from sbip.backends.go2.backend import Go2
 from sbip.bridge import Limits, drive
+from sbip.bridge.dds.address import resolve
+from sbip.bridge.dds.network import Network
+from sbip.bridge.go2.backend import Go2
 from tests.bridge.rig import Holder, go2
 
 if __name__ == "__main__":

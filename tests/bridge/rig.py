@@ -8,14 +8,14 @@ import numpy as np
 
 from examples.own_backend import SLOTS, OwnBackend, VendorSdk
 from sbip import JointCommand, load_log
-from sbip.backends.go2 import idl
-from sbip.backends.go2.backend import Go2
-from sbip.backends.go2.limits import cautious_go2
-from sbip.backends.go2.remote import Remote
-from sbip.backends.go2.standin import StandIn
-from sbip.backends.go2.translate import read_command
-from sbip.backends.go2.wire import LOW_COMMAND
-from sbip.backends.posture import Postures
+from sbip.bridge.go2 import idl
+from sbip.bridge.go2.backend import Go2
+from sbip.bridge.go2.limits import cautious_go2
+from sbip.bridge.go2.remote import Remote
+from sbip.bridge.go2.standin import StandIn
+from sbip.bridge.go2.translate import read_command
+from sbip.bridge.go2.wire import LOW_COMMAND
+from sbip.robot.posture import Postures
 
 PERIOD = 0.002
 go2 = cache(cautious_go2)
@@ -31,8 +31,8 @@ def hanging(joints):
 
 
 def hurry_the_exercise(monkeypatch):
-    monkeypatch.setattr("sbip.backends.exercise._STROKE", 0.15)
-    monkeypatch.setattr("sbip.backends.exercise._PAUSE", 0.05)
+    monkeypatch.setattr("sbip.bridge.exercise._STROKE", 0.15)
+    monkeypatch.setattr("sbip.bridge.exercise._PAUSE", 0.05)
 
 
 class Participant:

@@ -45,6 +45,6 @@ def test_a_limits_file_is_checked(text, message, tmp_path, capsys):
 
 
 def test_a_missing_extra_is_named(monkeypatch, capsys):
-    monkeypatch.setattr("sbip.backends.dds.address.find_spec", lambda _: None)
+    monkeypatch.setattr("sbip.bridge.dds.address.find_spec", lambda _: None)
     assert main(["serve"]) == main(["bridge"]) == 2
     assert capsys.readouterr().err.count("sbip[bridge]") == 2

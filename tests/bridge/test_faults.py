@@ -10,9 +10,9 @@ from hypothesis.extra.numpy import arrays
 
 from examples.own_backend import SLOTS
 from sbip import Measurement, Velocity
-from sbip.backends.go2 import idl
-from sbip.backends.go2.translate import CommandEncoder
-from sbip.backends.go2.wire import LOW_STATE
+from sbip.bridge.go2 import idl
+from sbip.bridge.go2.translate import CommandEncoder
+from sbip.bridge.go2.wire import LOW_STATE
 from sbip.bridge.safety import CommandLimiter
 from tests.bridge.rig import (
     Participant,
@@ -146,7 +146,7 @@ FAULTS = {
 
 @pytest.fixture(autouse=True)
 def quick_start(monkeypatch):
-    monkeypatch.setattr("sbip.backends.go2.backend._QUIET", 0.02)
+    monkeypatch.setattr("sbip.bridge.go2.backend._QUIET", 0.02)
     monkeypatch.setattr("sbip.bridge.modes._RISE", 0.02)
     monkeypatch.setattr("sbip.bridge.modes._SETTLE", 0.02)
     monkeypatch.setattr("sbip.bridge.session._STAND_FIRST", 0.02)

@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 import sbip
-from sbip.backends.go2 import idl
-from sbip.backends.go2.translate import MOTORS
-from sbip.backends.go2.vitals import Condition, Vitals
-from sbip.backends.go2.wire import LOW_STATE
 from sbip.bridge import Limits
+from sbip.bridge.go2 import idl
+from sbip.bridge.go2.translate import MOTORS
+from sbip.bridge.go2.vitals import Condition, Vitals
+from sbip.bridge.go2.wire import LOW_STATE
 from sbip.bridge.modes import Mode
 from sbip.bridge.serve import lying_go2
 from sbip.cli import main
@@ -21,7 +21,7 @@ from tests.bridge.rig import Rig, go2, hanging, is_damping, postures
 
 @pytest.fixture(autouse=True)
 def quick_start(monkeypatch):
-    monkeypatch.setattr("sbip.backends.go2.backend._QUIET", 0.02)
+    monkeypatch.setattr("sbip.bridge.go2.backend._QUIET", 0.02)
 
 
 def standing_rig(**options):
@@ -175,9 +175,9 @@ def test_a_route_file_is_checked_before_anything_is_sent(tmp_path, capsys):
 
 
 def test_both_kinds_of_twist_come_in_and_the_frames_go_out_on_loopback(domain):
-    from sbip.backends.dds.address import resolve
-    from sbip.backends.dds.network import DomainParticipant, Network, Reader, Topic, Writer
     from sbip.bridge import ros
+    from sbip.bridge.dds.address import resolve
+    from sbip.bridge.dds.network import DomainParticipant, Network, Reader, Topic, Writer
 
     network = Network(resolve(domain=domain))
     node = ros.Ros(network, go2())

@@ -5,7 +5,7 @@ import pytest
 
 import sbip
 from sbip import InputError, Log, Velocity
-from sbip.backends.replay import Replay
+from sbip.bridge.playback import Replay
 from sbip.bridge.replay import replay
 from sbip.cli import main
 from sbip.cli.bridge import _controller

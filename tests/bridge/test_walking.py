@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import sbip
-from sbip.backends.go2.standin import Link
 from sbip.bridge import ros
+from sbip.bridge.go2.standin import Link
 from sbip.bridge.modes import Mode
 from sbip.bridge.serve import Journey, lying_go2
 from sbip.cli import main

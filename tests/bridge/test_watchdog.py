@@ -11,10 +11,10 @@ import numpy as np
 import pytest
 
 from sbip import RunError, load_log
-from sbip.backends.dds.address import resolve
-from sbip.backends.dds.network import Network
-from sbip.backends.go2.standin import StandIn
 from sbip.bridge import watchdog
+from sbip.bridge.dds.address import resolve
+from sbip.bridge.dds.network import Network
+from sbip.bridge.go2.standin import StandIn
 from tests.bridge.rig import go2, hanging, postures
 
 

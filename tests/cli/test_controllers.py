@@ -9,15 +9,15 @@ import numpy as np
 import pytest
 
 import sbip
-from sbip.backends.simulation.laws import LAWS
 from sbip.cli import main
-from sbip.files import bundled
+from sbip.core.files import bundled
+from sbip.soil.laws import LAWS
 from tests.policy.networks import gentle, policy_file, save_network
 
 SHORT = ["go2_soft", "--duration", "0.1"]
 MODULE = """
 import sbip
-from sbip.backends.simulation.laws import register_law
+from sbip.soil.laws import register_law
 
 print("chatter")
 register_law("stiffer", lambda sinkage, rate, soil: 3 * soil.stiffness * sinkage + 40 * rate)

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import sbip
-from sbip.backends.simulation.simulator import Simulation
+from sbip.sim.simulator import Simulation
 from tests.control.walking import (
     BLIND,
     FORWARD,

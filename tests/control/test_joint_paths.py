@@ -12,8 +12,8 @@ import sbip
 from sbip.control.command import stance_speeds
 from sbip.control.joint_paths import aim_joints
 from sbip.control.senses import new_records
-from sbip.mechanics.kinematics import place_leg
 from sbip.planning.records import FootState
+from sbip.robot.kinematics import place_leg
 from tests.control.walking import robot
 
 THIGH = SHANK = 0.213  # Go2's

@@ -8,7 +8,7 @@ import pytest
 import sbip
 from sbip.cli import main
 from sbip.control import tick
-from sbip.tuning import KEYS, derive_tuning, key_range
+from sbip.core.tuning import KEYS, derive_tuning, key_range
 from sbip_kernels.linking import kernel_calls
 from tests.control.walking import (
     NOISY,

@@ -8,9 +8,9 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 import sbip
+from sbip.core.tuning import KEYS
 from sbip.sweep.challenges import with_sinkage_ratio
 from sbip.sweep.survival import failure
-from sbip.tuning import KEYS
 from tests.control.walking import (
     BLIND,
     GROUNDS,

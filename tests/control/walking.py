@@ -8,7 +8,7 @@ from scipy.spatial.transform import Rotation
 
 import sbip
 from sbip.analysis.kpi import heading_velocity
-from sbip.backends.replay import Replay
+from sbip.bridge.playback import Replay
 from sbip.runner.locomotion import controller_for
 
 GROUNDS = {"anymal_c": (1750, 75), "go2": (800, 40), "solo12": (150, 5)}

@@ -8,12 +8,12 @@ from hypothesis import strategies as st
 from scipy.integrate import solve_ivp
 
 from sbip.control.senses import new_records
+from sbip.core.signals import GRAVITY
 from sbip.planning.box_qp import solve_box_qp
 from sbip.planning.mpc import evaluate
 from sbip.planning.osqp_qp import solve_with_osqp
 from sbip.planning.preview import within_shear_strength
 from sbip.planning.records import INTERVALS, VARIABLES, FootState, Problem, Solution
-from sbip.signals import GRAVITY
 from tests.control.walking import FORWARD, controller, recorded, robot
 from tests.planning.replan import replan
 

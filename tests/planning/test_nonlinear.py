@@ -12,11 +12,11 @@ from scipy.integrate import solve_ivp
 
 import sbip
 from sbip.control.records import Records
-from sbip.errors import InputError
+from sbip.core.errors import InputError
+from sbip.core.signals import GRAVITY
 from sbip.planning.nonlinear import NonlinearPlanner
 from sbip.planning.records import INTERVALS, FootState
 from sbip.runner.locomotion import controller_for
-from sbip.signals import GRAVITY
 from tests.planning.replan import adopt, replan
 
 RUNS = {

@@ -7,7 +7,7 @@ import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
-from tests.backends.simulation.rig import robot_named
+from tests.sim.rig import robot_named
 
 TERMS = (
     "angular_velocity",

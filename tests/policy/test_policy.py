@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
 import sbip
-from tests.backends.simulation.rig import robot_named
 from tests.policy.networks import gentle, policy_file, save_network
+from tests.sim.rig import robot_named
 
 ROBOT = robot_named("go2")
 NAMES = list(ROBOT.model.names)[2:]

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import sbip
 from benchmarks.variations import vary
-from sbip.files import bundled, read_text
+from sbip.core.files import bundled, read_text
 from sbip.robot.assemble import assemble
 from sbip.robot.description import Description
 from sbip.robot.review import review

@@ -4,7 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from sbip.backends.simulation.laws import LAWS
+from sbip.soil.laws import LAWS
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 

@@ -7,11 +7,11 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 import sbip
-from sbip.backends.simulation.settings import Start, Terrain
 from sbip.control.telemetry import TELEMETRY
 from sbip.runner.viewer import scene
 from sbip.scenario import scenario_from_table
-from tests.backends.simulation.rig import LIMP, ZERO, Hold, simulate
+from sbip.sim.settings import Start, Terrain
+from tests.sim.rig import LIMP, ZERO, Hold, simulate
 
 
 def scenario(**table):

@@ -10,9 +10,9 @@ from typing import get_args, get_origin, get_type_hints
 import pytest
 
 import sbip
-from sbip.backends.simulation.settings import Surface
-from sbip.files import bundled, to_table
+from sbip.core.files import bundled, to_table
 from sbip.robot.description import Description
+from sbip.sim.settings import Surface
 from sbip.sweep import load_sweep
 
 DOCS = Path(__file__).parents[2] / "docs"

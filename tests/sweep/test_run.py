@@ -9,8 +9,8 @@ import pytest
 from scipy import stats
 
 from sbip import Log
-from sbip.files import bundled
-from sbip.runner.adapter import Factory
+from sbip.control.adapter import Factory
+from sbip.core.files import bundled
 from sbip.sweep import run_sweep, sweep_from_table
 from sbip.sweep.results import collect
 from sbip.sweep.workers import Crash

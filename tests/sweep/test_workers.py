@@ -7,7 +7,7 @@ from types import ModuleType
 import pytest
 
 from sbip import InputError, RunError
-from sbip.backends.simulation.laws import LAWS
+from sbip.soil.laws import LAWS
 from sbip.sweep import workers
 from sbip.sweep.workers import Crash, Workers
 
@@ -78,7 +78,7 @@ def test_a_registered_law_reaches_the_workers(monkeypatch):
     monkeypatch.setitem(LAWS, "mine", lambda: 7)
 
     def use(name):
-        from sbip.backends.simulation.laws import LAWS
+        from sbip.soil.laws import LAWS
 
         return LAWS[name]()
 

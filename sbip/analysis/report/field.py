@@ -9,11 +9,11 @@ from sbip.analysis.kpi import path_length
 from sbip.analysis.panels import GREY, Panel, Series
 from sbip.analysis.report.figures import Figure, figure, line, packed
 from sbip.analysis.report.page import Page
-from sbip.errors import InputError
+from sbip.core.errors import InputError
+from sbip.core.log import Log
+from sbip.core.signals import LEGS
 from sbip.field.survey import Survey, survey
-from sbip.log import Log
 from sbip.scenario.source import robot_of
-from sbip.signals import LEGS
 
 
 def add_summary(page: Page, log: Log) -> None:

@@ -12,8 +12,8 @@ from sbip import __version__
 from sbip.analysis.labels import with_unit
 from sbip.analysis.panels import Panel
 from sbip.analysis.report.figures import Figure, panel_figure
-from sbip.errors import import_extra
-from sbip.output import write_text
+from sbip.core.errors import import_extra
+from sbip.core.output import write_text
 
 POINT_BUDGET = 450_000  # over all plots against time; each point takes 11 bytes
 MAX_POINTS = 20_000

@@ -4,14 +4,14 @@ from sbip.analysis import labels
 from sbip.analysis.facts import facts_of
 from sbip.analysis.kpi import SETTLING_TIME, kpis
 from sbip.analysis.locomotion_panels import locomotion_panels
-from sbip.analysis.log_tracks import settings_of, tracks_of
 from sbip.analysis.outcome import failures, headline, title_of
-from sbip.analysis.profile import Settings, profile, summary
 from sbip.analysis.report import field, scene, tracking
 from sbip.analysis.report.page import Page
 from sbip.analysis.track_panels import arm_panels
-from sbip.errors import InputError
-from sbip.log import Log
+from sbip.core.errors import InputError
+from sbip.core.log import Log
+from sbip.profiler import Settings, profile, summary
+from sbip.profiler.log_tracks import settings_of, tracks_of
 
 _SECTIONS = {
     "Velocity": ("forward", "lateral", "yaw", "attitude"),

@@ -8,9 +8,9 @@ from sbip.analysis.footprints import footprints_of
 from sbip.analysis.locomotion_panels import attitude
 from sbip.analysis.report.figures import Figure, colour, figure, line, packed
 from sbip.analysis.skeleton import outline, posed_rows, relief_of
-from sbip.backends.simulation.footprints import FLOOR, RIM
-from sbip.log import Log
-from sbip.signals import GRAVITY, LEGS, Array
+from sbip.core.log import Log
+from sbip.core.signals import GRAVITY, LEGS, Array
+from sbip.soil.footprints import FLOOR, RIM
 
 _FRAME_INTERVAL = 0.02
 _MAX_FRAMES = 4000

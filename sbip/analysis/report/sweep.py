@@ -10,8 +10,8 @@ from sbip.analysis.preview import preview
 from sbip.analysis.report.figures import Figure, categories, figure, panel_figure
 from sbip.analysis.report.page import MAX_POINTS, Cell, Page
 from sbip.analysis.sweep_results import SweepResults, Table, opened_sweep
-from sbip.errors import InputError
-from sbip.log import load_log
+from sbip.core.errors import InputError
+from sbip.core.log import load_log
 
 MAX_TABLE_ROWS = 2000
 MAX_OVERLAID = 21

@@ -3,12 +3,12 @@
 import numpy as np
 
 from sbip.analysis.panels import Panel, Series
-from sbip.analysis.profile import Profile, summary
-from sbip.analysis.profile.measure import rotation_drift
 from sbip.analysis.report.figures import Figure, figure, line
 from sbip.analysis.report.page import Page
 from sbip.analysis.track_panels import track_panels
-from sbip.analysis.tracking import AXES
+from sbip.profiler import Profile, summary
+from sbip.profiler.measure import rotation_drift
+from sbip.profiler.tracking import AXES
 
 
 def recording_page(name: str, result: Profile) -> Page:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from sbip.errors import InputError, require_between
+from sbip.core.errors import InputError, require_between
 
 
 @dataclass(frozen=True)

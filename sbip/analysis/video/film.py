@@ -15,9 +15,9 @@ from PIL import Image, ImageDraw, ImageFont
 from sbip.analysis.outcome import title_of
 from sbip.analysis.skeleton import posed_rows
 from sbip.analysis.video.camera import camera_for
-from sbip.errors import InputError, RunError, import_extra
-from sbip.log import Log
-from sbip.output import staged
+from sbip.core.errors import InputError, RunError, import_extra
+from sbip.core.log import Log
+from sbip.core.output import staged
 
 _GIF_COLOURS = 31  # from each of two methods
 _INK, _ALARM = (28, 28, 28), (176, 0, 32)

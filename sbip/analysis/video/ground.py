@@ -5,9 +5,9 @@ from numpy.typing import NDArray
 
 from sbip.analysis.footprints import footprints_of
 from sbip.analysis.skeleton import outline, posed_rows, relief_of
-from sbip.backends.simulation.footprints import dent_grid
-from sbip.log import Log
-from sbip.signals import Array
+from sbip.core.log import Log
+from sbip.core.signals import Array
+from sbip.soil.footprints import dent_grid
 
 NODES = 192
 _CELLS_PER_HEIGHT = 22

@@ -10,11 +10,11 @@ import numpy as np
 import pinocchio as pin
 from numpy.typing import NDArray
 
-from sbip.errors import InputError, import_extra
-from sbip.log import Log
+from sbip.core.errors import InputError, import_extra
+from sbip.core.log import Log
+from sbip.core.signals import Array
 from sbip.robot.load import load_robot, read_model, robot_files
 from sbip.robot.urdf import parse_xml, placement_of
-from sbip.signals import Array
 
 BASE = -1
 

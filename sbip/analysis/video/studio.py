@@ -10,8 +10,8 @@ from sbip.analysis.skeleton import frames
 from sbip.analysis.video.camera import Camera
 from sbip.analysis.video.ground import NODES, DentedGround
 from sbip.analysis.video.shapes import BASE, Shape, robot_shapes
-from sbip.log import Log
-from sbip.signals import Array
+from sbip.core.log import Log
+from sbip.core.signals import Array
 
 _TRUNK, _LEG = (0.16, 0.45, 0.70, 1), (0.36, 0.38, 0.42, 1)
 # As XML, because MuJoCo 3.3 and 4 name a light's type differently in Python.

@@ -1,0 +1,1 @@
+"""What every part shares: values, errors, files and logs."""

@@ -1,0 +1,111 @@
+"""The values that pass between a controller and a robot. SI units; legs are FL, FR, RL, RR."""
+
+import math
+from dataclasses import dataclass, fields
+from numbers import Real
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sbip.core.errors import InputError
+
+Array = NDArray[np.float64]
+
+GRAVITY = 9.81
+LEGS = ("FL", "FR", "RL", "RR")
+
+
+@dataclass(frozen=True, slots=True)
+class Ground:
+    """The spring and damper under each foot, and its Coulomb friction."""
+
+    stiffness: float
+    damping: float
+    friction: float = 0.8
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            value = getattr(self, field.name)
+            if not (isinstance(value, Real) and 0 < float(value) < math.inf):
+                raise InputError(f"ground {field.name} must be a positive number, not {value!r}")
+
+
+@dataclass(frozen=True, slots=True)
+class Velocity:
+    """A command in the heading frame: m/s forward and to the left, and rad/s about the vertical."""
+
+    forward: float = 0.0
+    lateral: float = 0.0
+    yaw: float = 0.0
+
+
+@dataclass(frozen=True, slots=True)
+class Pose:
+    """Offsets of the base from its usual pose, in m and rad. Yaw applies only while standing."""
+
+    height: float = 0.0
+    roll: float = 0.0
+    pitch: float = 0.0
+    yaw: float = 0.0
+
+
+def _store_as_arrays(signal: object, *names: str) -> None:
+    for name in names:
+        value = getattr(signal, name)
+        if value is not None:
+            object.__setattr__(signal, name, np.array(value, dtype=np.float64))
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class State:
+    """The true state in Pinocchio's layout. The world's origin and heading are arbitrary."""
+
+    time: float
+    q: Array
+    v: Array
+    foot_forces: Array | None = None
+
+    def __post_init__(self) -> None:
+        _store_as_arrays(self, "q", "v", "foot_forces")
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Measurement:
+    """On-board sensors. The IMU is at the base frame's origin; `orientation` is xyzw."""
+
+    time: float
+    joint_positions: Array
+    joint_velocities: Array
+    joint_torques: Array
+    orientation: Array
+    angular_velocity: Array
+    linear_acceleration: Array
+    foot_forces: Array | None = None
+
+    def __post_init__(self) -> None:
+        _store_as_arrays(self, *self.__slots__[1:])
+
+
+@dataclass(slots=True, eq=False)
+class JointCommand:
+    """The drives apply torque + kp·(position − q) + kd·(velocity − q̇)."""
+
+    position: Array
+    velocity: Array
+    kp: Array
+    kd: Array
+    torque: Array
+
+    def __post_init__(self) -> None:
+        self.position = np.asarray(self.position, np.float64)
+        self.velocity = np.asarray(self.velocity, np.float64)
+        self.kp = np.asarray(self.kp, np.float64)
+        self.kd = np.asarray(self.kd, np.float64)
+        self.torque = np.asarray(self.torque, np.float64)
+
+
+class Controller(Protocol):
+    """Anything that can walk a robot in `sbip.run`."""
+
+    def step(self, observation: State | Measurement, velocity: Velocity, /) -> JointCommand: ...

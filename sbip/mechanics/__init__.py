@@ -1,1 +1,0 @@
-"""What planning and estimation share: the robot in a few numbers, and beliefs about it."""

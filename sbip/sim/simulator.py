@@ -1,0 +1,323 @@
+"""The simulated robot. MuJoCo gives the dynamics and integrates; the forces on it are ours."""
+
+import math
+from collections import deque
+from typing import Any
+
+import mujoco
+import numpy as np
+from numpy.typing import NDArray
+
+from sbip.core.errors import InputError, RunError
+from sbip.core.signals import GRAVITY, Array, JointCommand, Measurement, State
+from sbip.robot import Robot
+from sbip.robot.drives import with_drives
+from sbip.sim.hull import hull_of, trunk_points
+from sbip.sim.model import mujoco_spec
+from sbip.sim.points import in_contact_axes
+from sbip.sim.posture import first_posture
+from sbip.sim.records import WORLD
+from sbip.sim.rows import DOFS
+from sbip.sim.sensors import SensorModel
+from sbip.sim.settings import Setup
+from sbip.sim.stock import StockStepper, add_ground
+from sbip.sim.substep import (
+    BAD_COMMAND,
+    add_obstacles,
+    add_soil,
+    begin_substep,
+    end_tick,
+    finish_substep,
+    read_pose,
+)
+from sbip.soil.laws import ELASTIC_GIVE, damping_for
+from sbip.soil.materials import is_rigid
+from sbip.soil.relief import Relief
+from sbip.soil.tables import tabulate
+from sbip.soil.timestep import substeps_per_tick
+from sbip_kernels.compiled import new_boxed_record
+
+__all__ = ["BadCommand", "BlowUp", "Simulation"]
+
+FALL_TILT_DEG = 60.0
+_RISEN = 0.2  # of the standing height: a trunk that started lying can fall from this clearance
+_TOUCHING = 1e-4
+_SETTLED = 100.0  # m of slip, far past any shear modulus
+_IDENTITY = np.eye(DOFS)
+_SOIL_FIGURES = (
+    "friction",
+    "shear_compliance",
+    "rebound",
+    "drag",
+    "suction",
+    "hardness",
+    "cohesion",
+    "shear_modulus",
+    "exponent",
+    "bearing_modulus",
+)
+
+
+class BlowUp(RunError):
+    """The integration diverged. That says nothing of whether the robot would have fallen."""
+
+
+class BadCommand(RunError):
+    """A joint command was not five vectors of twelve finite numbers."""
+
+
+class Simulation:
+    """A backend that advances by 1/`rate` seconds a step.
+
+    It goes on after a fall, with the trunk resting on the ground. `substeps` overrides the number
+    of integration steps in a period, which is otherwise derived from the ground and the robot.
+    """
+
+    def __init__(
+        self,
+        robot: Robot,
+        setup: Setup | None = None,
+        rate: float = 400,
+        seed: int = 0,
+        *,
+        substeps: int | None = None,
+    ) -> None:
+        if not 1 <= rate <= 1e5:
+            raise InputError(f"the rate must be between 1 and 100000 Hz, not {rate!r}")
+        self.setup = setup = setup or Setup()
+        self.robot, self.rate, self.seed = with_drives(robot, setup.drives), rate, seed
+        self._is_stock = setup.simulator == "mujoco"
+        try:
+            self.relief = Relief(setup.ground, setup.start, seed)
+            self._soils = setup.ground.soils(robot.mass * GRAVITY / 2, robot.foot_radius)
+            self._posture = first_posture(robot, setup, self.relief, self._soils)
+        except InputError as error:
+            raise InputError(f"{setup.source}: {error}") from None
+        self._grids = self.relief.grids
+        self._build_model()
+        self.substeps = substeps or substeps_per_tick(1 / rate, self._soils, self._foot_mass())
+        self.timestep = self.model.opt.timestep = 1 / (rate * self.substeps)
+        self._box, self._world = new_boxed_record(WORLD)
+        self._balls = self._world.balls.view(np.recarray)
+        self._describe_robot()
+        self._describe_ground()
+        self._blank = self._box.copy()
+        self._inverse_mass, self._push = self._world.rows.inverse_mass, self._world.push
+        self.truth: NDArray[Any] = np.asarray(self._box)["truth"]
+        """A live one-element structured array: the true values that a log keeps."""
+        self._q, self._v = self.truth["q"][0], self.truth["v"][0]
+        self._substep = (
+            StockStepper(self.model, self.data, robot, self._box)
+            if self._is_stock
+            else self._own_substep
+        )
+        self.reset()
+
+    def reset(self) -> Measurement:
+        self._box[:] = self._blank
+        self._ticks = 0
+        self.fall: str | None = None
+        """Why the robot counts as fallen, once it has."""
+        self._has_risen = not self.setup.start.lying
+        self._commands: deque[Array] = deque()
+        self._pushes = sorted(self.setup.pushes, key=lambda push: push.time, reverse=True)
+        self._shoves: list[tuple[float, float, Array]] = []
+        q, torque, forces, motions = self._posture
+        mujoco.mj_resetData(self.model, self.data)
+        self.data.qpos = np.concatenate([q[:3], np.roll(q[3:7], 1), q[7:]])
+        self._balls.level = np.inf
+        self._look()
+        feet, ploughs = self._balls[:4], self._world.ploughs[:4].view(np.recarray)
+        loads = np.maximum(np.sum(forces * feet.normal, axis=1), 0)
+        # The feet have settled: the soil bears them, and its shear strength has built up.
+        feet.slip, ploughs.was_buried, ploughs.motion = _SETTLED, True, motions
+        for spring, force, normal in zip(ploughs.spring, forces, feet.normal, strict=True):
+            spring[:] = in_contact_axes(tuple(force), tuple(normal))
+        tick = self._world.tick
+        tick.torque, tick.foot_force, tick.normal_force = torque, forces, loads
+        self._world.drives.torque = torque
+        self._sensors = SensorModel(self.robot, self.setup.sensors, loads, self.seed)
+        self._end_tick()
+        return self.measurement
+
+    def step(self, command: JointCommand, /) -> Measurement:
+        self.advance(command)
+        return self.measurement
+
+    def advance(self, command: JointCommand, /) -> None:
+        """`step`, for a caller that wants no measurement."""
+        self._queue(command)
+        if self._pushes or self._shoves:
+            self._update_push()
+        for _ in range(self.substeps):
+            trouble = self._substep(self._commands.popleft())
+            if trouble == BAD_COMMAND:
+                raise BadCommand(f"the joint command at {self.time:.3f} s is not finite")
+            if trouble:
+                raise BlowUp(f"the simulation blew up numerically at {self.time:.3f} s")
+            self._look()
+        self._ticks += 1
+        self._end_tick()
+
+    def close(self) -> None:
+        """A simulation holds nothing that needs releasing."""
+
+    def place(self, q: Array, v: Array | None = None) -> None:
+        """Move the robot at once to a state in Pinocchio's layout, as for a drop test."""
+        self.data.qpos = np.concatenate([q[:3], np.roll(q[3:7], 1), q[7:]])
+        self.data.qvel = np.zeros(DOFS) if v is None else v
+        mujoco.mju_rotVecQuat(self.data.qvel[:3], self.data.qvel[:3].copy(), self.data.qpos[3:7])
+        self._balls.level, self._balls.sinkage = np.inf, 0.0
+        self._world.drives.torque = 0.0
+        self._look()
+        self._end_tick()
+
+    @property
+    def time(self) -> float:
+        return self._ticks / self.rate
+
+    @property
+    def state(self) -> State:
+        """The true state. Its foot forces are those that the foot sensors read, if any."""
+        return State(self.time, self._q, self._v, self._sensors.foot_forces)
+
+    @property
+    def measurement(self) -> Measurement:
+        return self._sensors.measurement(self.time)
+
+    @property
+    def fell(self) -> bool:
+        return self.fall is not None
+
+    @property
+    def ground_work(self) -> float:
+        """What the ground has done on the robot since the start, in J."""
+        return float(self._world.ground_work)
+
+    @property
+    def footprints(self) -> Array:
+        """Rows of x, y and depth: the prints that the feet can meet again."""
+        prints = self._world.prints
+        return np.array(prints[prints[..., 2] > 0])
+
+    def _build_model(self) -> None:
+        spec = mujoco_spec(self.robot, self.setup.payload)
+        if self._is_stock:
+            add_ground(spec, self.robot, self.setup, self.relief, self._soils[0].friction)
+        self.model = model = spec.compile()
+        self.data = data = mujoco.MjData(model)
+        if not self._is_stock:  # contacts, limits and friction are rows of our solver
+            model.opt.disableflags |= mujoco.mjtDisableBit.mjDSBL_CONSTRAINT
+            model.dof_damping[:] = 0
+        self._site_ids = [model.site(name).id for name in self.robot.feet]
+        # Each attribute of MjData makes a new view, which takes longer than most of its uses.
+        self._pose = data.qpos, data.qvel, data.xpos, data.xmat, data.xaxis
+        self._bias, self._applied, self._com = data.qfrc_bias, data.qfrc_applied, data.subtree_com
+
+    def _foot_mass(self) -> float:
+        self.data.qpos[7:] = self.robot.standing[7:]
+        mujoco.mj_step1(self.model, self.data)
+        jacobian, response = np.zeros((2, 3, DOFS))
+        mobility = 0.0
+        for site in self._site_ids:
+            mujoco.mj_jacSite(self.model, self.data, jacobian, None, site)
+            mujoco.mj_solveM(self.model, self.data, response, jacobian)
+            mobility = max(mobility, jacobian[2] @ response[2])
+        return 1 / mobility
+
+    def _describe_robot(self) -> None:
+        world, robot, settings = self._world, self.robot, self.setup.drives
+        world.substeps, world.rows.timestep = self.substeps, self.timestep
+        body, drives = world.body, world.drives
+        body.leg_joints = robot.leg_joints
+        body.link_bodies = self.model.jnt_bodyid[np.r_[0, 1 + robot.leg_joints.ravel()]]
+        balls, bars = hull_of(robot)
+        # MuJoCo finds its own contacts, so only the feet need following there.
+        world.ball_count, world.bar_count = 4 if self._is_stock else len(balls), len(bars)
+        for record, ball in zip(self._balls, balls, strict=False):
+            record.link, record.local, record.radius, record.bearing = ball
+        for record, (link, start, end, radius, ends) in zip(world.bars, bars, strict=False):
+            record.link, record.ends, record.radius, record.balls = link, (start, end), radius, ends
+        body.foot_radius, body.load = robot.foot_radius, robot.mass * GRAVITY / 2
+        body.trunk_points, body.trunk_centre = trunk_points(robot), self.model.body_ipos[1]
+        drives.torque_limit, drives.speed_limit = robot.torque_limits, robot.speed_limits
+        drives.lower, drives.upper = robot.lower_limits, robot.upper_limits
+        signs = np.random.default_rng([self.seed, 2]).choice([-1.0, 1.0], 12)
+        drives.gain = 1 + settings.gain_error * signs
+        drives.viscous, drives.dry = robot.model.damping[6:], robot.dry_friction
+        if not self._is_stock:  # this much more inertia makes the viscous torque implicit
+            self.model.dof_armature[6:] += self.timestep * drives.viscous
+        drives.response = -math.expm1(-self.timestep / robot.torque_lag) if robot.torque_lag else 1
+        drives.corner_speed = -1 if settings.corner_speed is None else settings.corner_speed
+
+    def _describe_ground(self) -> None:
+        self._box["relief"] = self.relief.box
+        self._has_obstacles = self.setup.ground.has_risers or bool(self._world.relief.is_curved)
+        self._has_soil = any(s.hardness or s.bearing_modulus or s.drag for s in self._soils)
+        # Sand is not tabulated, but the base under it is.
+        laws = [soil.firm_base() if soil.law == "granular" else soil for soil in self._soils]
+        spans, tables = zip(*map(tabulate, laws), strict=True)
+        self._tables = np.array(tables)
+        for record, soil, span in zip(self._world.soils, self._soils, spans, strict=False):
+            nominal = soil.nominal()
+            record.span, record.stiffness, record.damping = span, nominal.stiffness, nominal.damping
+            record.is_rigid = is_rigid(soil)
+            record.print_share, record.print_limit = soil.footprint
+            record.give_damping = damping_for(0.5, soil.load / ELASTIC_GIVE, soil.load)
+            if soil.law == "granular":
+                record.cover, record.give_damping = soil.thickness or np.inf, soil.damping
+            for name in _SOIL_FIGURES:
+                record[name] = getattr(soil, name)
+
+    def _own_substep(self, command: Array) -> int:
+        mujoco.mj_solveM(self.model, self.data, self._inverse_mass, _IDENTITY)
+        if not begin_substep(self._box, self._tables, command, self._bias, self._applied):
+            return BAD_COMMAND
+        if self._has_soil:
+            add_soil(self._box)
+        if self._has_obstacles:
+            add_obstacles(self._box, self._grids)
+        trouble = finish_substep(self._box, self._applied)
+        if not trouble:
+            mujoco.mj_step2(self.model, self.data)
+        return trouble
+
+    def _look(self) -> None:
+        mujoco.mj_step1(self.model, self.data)
+        read_pose(self._box, self._grids, *self._pose)
+
+    def _queue(self, command: JointCommand) -> None:
+        """Line the command up once for each substep, behind those that the delay holds back."""
+        try:
+            vectors = command.position, command.velocity, command.kp, command.kd, command.torque
+            packed = np.array(vectors, dtype=float).reshape(5, 12)
+        except (AttributeError, TypeError, ValueError):
+            raise BadCommand("a joint command must be five vectors of 12 numbers") from None
+        held = 0 if self._ticks else round(self.robot.delay / self.timestep)
+        self._commands.extend([packed] * (held + self.substeps))
+
+    def _update_push(self) -> None:
+        """The mean force over the coming tick, so that each impulse is exact."""
+        now, end = self.time, (self._ticks + 1) / self.rate
+        while self._pushes and self._pushes[-1].time < end:
+            push, rotation = self._pushes.pop(), self._world.body.rotation
+            heading = math.atan2(rotation[1, 0], rotation[0, 0])
+            level = complex(push.forward, push.lateral) * np.exp(1j * heading)
+            impulse = self.model.body_subtreemass[1] * np.array(
+                [level.real, level.imag, push.upward]
+            )
+            self._shoves.append((push.time, push.time + push.duration, impulse / push.duration))
+        self._shoves = [shove for shove in self._shoves if shove[1] > now]
+        self._push[:] = 0
+        for first, last, force in self._shoves:
+            self._push += force * (min(last, end) - max(first, now)) * self.rate
+
+    def _end_tick(self) -> None:
+        clearance, upright = end_tick(self._box, self._grids, self.time, self._pose[0], self._com)
+        self._sensors.read(self._box)
+        if not self._has_risen:
+            self._has_risen = clearance > _RISEN * self.robot.standing_height
+        if self.fall is None and upright < math.cos(math.radians(FALL_TILT_DEG)):
+            self.fall = f"the trunk tilted past {FALL_TILT_DEG:g}°"
+        elif self.fall is None and self._has_risen and clearance <= _TOUCHING:
+            self.fall = "the trunk reached the ground"

@@ -1,0 +1,1 @@
+"""Ground that gives way: its laws, materials, shape and prints."""

@@ -1,0 +1,144 @@
+"""A measured force–sinkage curve, from the file that a press or a spreadsheet saves."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+
+from sbip.core.errors import InputError, unknown_choice
+from sbip.core.files import read_text
+from sbip.core.signals import Array
+from sbip.soil.attachments import arrays_of, name_of
+from sbip.soil.laws import Soil, damping_for
+from sbip.soil.spreadsheet import (
+    FORCES,
+    LENGTHS,
+    is_number,
+    number_in,
+    rows_of,
+    unit_in,
+)
+
+__all__ = ["measured_soil", "read_curve"]
+
+MAX_BYTES = 10_000_000
+_MAX_POINTS = 2000  # that are kept
+_NOISE = 0.02  # of the largest value: a dip that is smaller is levelled
+_DEEPEST = 2.0
+_COLUMNS = (
+    ("sinkage", r"sink|depth|displ|penetr|exten|deflec|travel|stroke|posit|indent", LENGTHS),
+    ("force", r"force|load", FORCES),
+)
+
+Row = tuple[int, list[str]]
+
+
+def read_curve(path: Path) -> list[Array]:
+    """Sinkage in m and force in N, both rising from zero."""
+    header, rows = _split(list(rows_of(read_text(path, MAX_BYTES))))
+    if len(rows) < 2:
+        raise InputError(
+            "needs lines of two plain numbers, sinkage then force, with any units in a header"
+        )
+    lines = np.array([line for line, _ in rows])
+    sinkage, force = (_column(rows, *found) for found in _columns(header, rows[0][1]))
+    # Many presses count compression as negative.
+    sinkage, force = (v if v.max() >= -v.min() else -v for v in (sinkage, force))
+    if sinkage.argmax() < sinkage.argmin():
+        lines, sinkage, force = lines[::-1], sinkage[::-1], force[::-1]
+    if sinkage.max() > _DEEPEST:
+        raise InputError(
+            f"the sinkage reaches {sinkage.max():g} m; give the first column's unit in a header, "
+            "such as: sinkage (mm), force (N)"
+        )
+    for values, cause in (
+        (sinkage, "the sinkage goes back; keep only the loading stroke, in order"),
+        (force, "the force falls as the foot sinks; a curve must rise or stay level"),
+    ):
+        dips = np.maximum.accumulate(values) - values > _NOISE * values.max()
+        if dips.any():
+            raise InputError(f"line {lines[dips.argmax()]}: {cause}")
+    sinkage, first = np.unique(np.maximum.accumulate(sinkage), return_index=True)
+    force = np.maximum.accumulate(force).clip(0)[first]
+    sinkage, force = (np.r_[0, values[sinkage > 0]] for values in (sinkage, force))
+    if force[-1] <= 0:
+        raise InputError("never bears any load: it has no force at a sinkage above zero")
+    kept = np.unique(np.linspace(0, len(force) - 1, _MAX_POINTS).round().astype(int))
+    return [np.array([sinkage[kept], force[kept]])]
+
+
+def measured_soil(attached: str, load: float, foot_radius: float) -> Soil:
+    sinkage, force = curve = arrays_of(attached, 1)[0]
+    if force[-1] < load:
+        raise InputError(
+            f"the curve {name_of(attached)} never bears the robot: it ends at {force[-1]:.3g} N, "
+            f"and a foot carries {load:.3g} N in a trot; check its unit, or press deeper"
+        )
+    last = int(np.searchsorted(force, load))
+    stiffness = load / float(
+        np.interp(load, force[last - 1 : last + 1], sinkage[last - 1 : last + 1])
+    )
+    damping = damping_for(0.2, stiffness, load)
+    return Soil("curve", stiffness, damping, load, foot_radius, curve=curve)
+
+
+def _split(rows: list[Row]) -> tuple[list[list[str]], list[Row]]:
+    """The lines just above the table, and the table: the longest run of lines of numbers.
+
+    Presses write their settings above it and their results below.
+    """
+    numeric = np.array([sum(map(is_number, cells)) >= 2 for _, cells in rows], bool)
+    runs = np.flatnonzero(np.diff(numeric, prepend=False, append=False)).reshape(-1, 2)
+    if not len(runs):
+        return [], []
+    first, last = runs[np.diff(runs).argmax()]
+    # A run just beside it is more of the table, cut off by a bad line that must be reported.
+    for start, end in runs[::-1]:
+        first = start if 0 < first - end == 1 and any(map(is_number, rows[end][1])) else first
+    last = max(
+        [last, *(end for start, end in runs if start > last and is_number(rows[start][1][0]))]
+    )
+    while last < len(rows) and is_number(rows[last][1][0]):
+        last += 1
+    while first > 0 and is_number(rows[first - 1][1][0]):
+        first -= 1
+    return [cells for _, cells in rows[max(first - 2, 0) : first]], rows[first:last]
+
+
+def _columns(header: list[list[str]], sample: list[str]) -> list[tuple[int, float]]:
+    """The place of the sinkage and of the force, and what brings each to SI units."""
+    numeric = [i for i, cell in enumerate(sample) if is_number(cell)]
+    # Names may have their units on a line of their own, above or below.
+    labels = {i: [cells[i] for cells in header if len(cells) >= max(numeric) + 1] for i in numeric}
+    units = {i: next(filter(None, map(unit_in, labels[i][::-1])), None) for i in numeric}
+    places: list[list[int]] = []
+    for _, names, known in _COLUMNS:
+        named = [i for i in numeric if re.search(names, " ".join(labels[i]), re.IGNORECASE)]
+        by_unit = [i for i in numeric if units[i] in known]
+        places.append([i for i in named if i in by_unit] or by_unit or named)
+    if len(numeric) == 2:
+        swapped = places[0] == numeric[1:] or places[1] == numeric[:1]
+        places = [[i] for i in (numeric[::-1] if swapped else numeric)]
+    found = []
+    for (what, _, known), place in zip(_COLUMNS, places, strict=True):
+        if len(place) != 1:
+            raise InputError(
+                f"which of its {len(numeric)} columns is the {what}? Keep two, or head them as: "
+                "sinkage (mm), force (N)"
+            )
+        unit = units[place[0]]
+        if unit is not None and unit not in known:
+            raise unknown_choice(f"unit of {what}", unit, known)
+        found.append((place[0], known[unit] if unit else 1.0))
+    return found
+
+
+def _column(rows: list[Row], place: int, scale: float) -> Array:
+    cells = [(cells[place] if place < len(cells) else "", line) for line, cells in rows]
+    marked = [(cell, line) for cell, line in cells if re.search(r"[.,]", cell)]
+    # 1,200 is a thousand in some countries and about one in others.
+    doubtful = [each for each in marked if re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", each[0])]
+    if doubtful and not any("," in cell for cell, _ in set(marked) - set(doubtful)):
+        cell, line = doubtful[0]
+        raise InputError(f"line {line}: {cell} is ambiguous; save it without a thousands mark")
+    return scale * np.array([number_in(cell, line) for cell, line in cells])

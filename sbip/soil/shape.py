@@ -1,0 +1,164 @@
+"""What can be set about the ground's shape. Field names are the keys of a scenario file."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from sbip.core.errors import InputError, require_between
+from sbip.soil.attachments import attach, name_of
+from sbip.soil.heightmap import facts_of, read_heightmap
+
+FAR = 1e5
+EDGE = 10 * FAR  # stands for no end
+MAX_REGIONS = 200
+MAX_BLOCKS = 10_000
+_CELLS = 0.002, 1000.0
+
+Raised = tuple[float, float, float, float, float]
+"""x_min, x_max, y_min, y_max and height."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rectangle:
+    """Part of the world, seen from above. A side that is left out is infinitely far."""
+
+    x_min: float | None = None
+    x_max: float | None = None
+    y_min: float | None = None
+    y_max: float | None = None
+
+    def __post_init__(self) -> None:
+        require_between(self, -FAR, FAR, "x_min", "x_max", "y_min", "y_max")
+        x_min, x_max, y_min, y_max = self.bounds
+        if x_min >= x_max or y_min >= y_max:
+            raise InputError("x_min must be less than x_max, and y_min less than y_max")
+
+    @property
+    def bounds(self) -> tuple[float, float, float, float]:
+        def side(value: float | None, sign: int) -> float:
+            return sign * EDGE if value is None else value
+
+        return side(self.x_min, -1), side(self.x_max, 1), side(self.y_min, -1), side(self.y_max, 1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Step(Rectangle):
+    """A rectangle that is `height` higher, with vertical risers. Overlapping steps add up."""
+
+    height: float
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_between(self, -2, 2, "height")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stairs:
+    """A flight along +x, whose first riser is at `start`. A negative `rise` leads down."""
+
+    rise: float
+    tread: float = 0.3
+    count: int = 6
+    start: float = 1.0
+
+    def __post_init__(self) -> None:
+        require_between(self, -2, 2, "rise")
+        require_between(self, 0.02, 100, "tread")
+        require_between(self, 1, MAX_REGIONS, "count")
+        require_between(self, -FAR, FAR, "start")
+
+    def rectangles(self) -> list[Raised]:
+        risers = (self.start + i * self.tread for i in range(self.count))
+        return [(x, EDGE, -EDGE, EDGE, self.rise) for x in risers]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Blocks:
+    """A field of squares along +x from `start`, each from 0 to `height` high, by the seed."""
+
+    height: float
+    size: float = 0.4
+    start: float = 1.0
+    length: float = 8.0
+    width: float = 4.0
+
+    def __post_init__(self) -> None:
+        require_between(self, -2, 2, "height")
+        require_between(self, 0.02, 1000, "size", "length", "width")
+        require_between(self, -FAR, FAR, "start")
+        if (count := math.prod(self._counts)) > MAX_BLOCKS:
+            raise InputError(f"{count:,} blocks are more than the limit of {MAX_BLOCKS:,}")
+
+    @property
+    def _counts(self) -> list[int]:
+        return [math.ceil(side / self.size - 1e-9) for side in (self.length, self.width)]
+
+    def rectangles(self, seed: int) -> list[Raised]:
+        along, across = self._counts
+        xs = self.start + np.minimum(self.size * np.arange(along + 1), self.length)
+        ys = np.minimum(self.size * np.arange(across + 1), self.width) - self.width / 2
+        heights = self.height * np.random.default_rng([seed, 3]).random((along, across))
+        return [(xs[i], xs[i + 1], ys[j], ys[j + 1], h) for (i, j), h in np.ndenumerate(heights)]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Landform:
+    """The shape of the undeformed ground. Its parts add up."""
+
+    slope_deg: float = 0.0
+    slope_direction_deg: float = 0.0
+    """The way uphill, anticlockwise from +x."""
+    slope_start: float | None = None
+    """The ground is level up to this far uphill of the world's origin."""
+    roughness: float = 0.0
+    """The RMS height of the bumps, which follow from the seed."""
+    roughness_length: float = 0.5
+    """Their typical wavelength."""
+    steps: tuple[Step, ...] = ()
+    stairs: Stairs | None = None
+    blocks: Blocks | None = None
+    heightmap: str | None = None
+    """A file's path, which becomes its numbers. Its rows run along y."""
+    heightmap_cell: float | None = None
+    heightmap_origin: tuple[float, float] | None = None
+    """Of its first value."""
+    heightmap_scale: float | None = None
+    """Metres to a unit of its values."""
+
+    def __post_init__(self) -> None:
+        require_between(self, -45, 45, "slope_deg")
+        require_between(self, -360, 360, "slope_direction_deg")
+        require_between(self, -FAR, FAR, "slope_start")
+        require_between(self, 0, 0.5, "roughness")
+        require_between(self, 0.05, 100, "roughness_length")
+        if len(self.steps) > MAX_REGIONS:
+            raise InputError(f"there may be at most {MAX_REGIONS} steps")
+        require_between(self, *_CELLS, "heightmap_cell")
+        require_between(self, -FAR, FAR, "heightmap_origin")
+        require_between(self, 1e-9, 1e3, "heightmap_scale")
+        if self.heightmap is not None:
+            self._attach_map(self.heightmap)
+        elif self.heightmap_cell or self.heightmap_origin or self.heightmap_scale:
+            raise InputError(
+                "heightmap_cell, heightmap_origin and heightmap_scale need a heightmap"
+            )
+
+    def _attach_map(self, path: str) -> None:
+        attached = attach("height map", path, read_heightmap)
+        object.__setattr__(self, "heightmap", attached)
+        cell = self.heightmap_cell or facts_of(attached).cell
+        if not _CELLS[0] <= cell <= _CELLS[1]:
+            raise InputError(
+                f"{name_of(attached)} needs heightmap_cell, the distance between its values, "
+                f"from {_CELLS[0]:g} to {_CELLS[1]:g} m"
+            )
+        if self.roughness and cell > self.roughness_length / 8:
+            raise InputError(
+                f"bumps are added at the values of {name_of(attached)}, so roughness_length must "
+                f"be at least 8 cells: {8 * cell:g} m"
+            )
+
+    @property
+    def has_risers(self) -> bool:
+        return bool(self.steps or self.stairs or self.blocks)
