@@ -55,7 +55,7 @@ class WalkEnv(gymnasium.Env[Vector, Vector]):
         rate = loaded.controller.rate
         self._ticks = round(rate / description.rate)
         try:
-            description.require_observable(rate, loaded.controller.state == "true")
+            description.require_observable(rate, not loaded.on_sensors)
             if abs(self._ticks * description.rate - rate) > 1e-6:
                 raise InputError(f"its rate must divide controller.rate, {rate:g}")
             self._wiring = Wiring(description, self.robot)

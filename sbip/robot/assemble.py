@@ -58,6 +58,8 @@ def assemble(source: Source, given: Description) -> Assembly:
     model, legs, held = hold_others(whole, legs, given.held)
     model.armature[6:] = [source.armature.get(name, 0.0) for name in list(model.names)[2:]]
     notes = [*source.notes, *settle_inertias(model)]
+    if given.mass is not None:
+        _set_mass(model, given.mass)
     doubts = limits_in_degrees(model, given.limits)
     if unasked := [name for name in held if name not in given.held]:
         notes.append(f"holding still the joints that are not in a leg: {', '.join(unasked)}")
@@ -100,7 +102,13 @@ def assemble(source: Source, given: Description) -> Assembly:
     limbs = find_limbs(model, shapes, legs, frames, radius)
     robot = Robot(name, model, frames, radius, standing, joints, trunk, tuple(notes), limbs=limbs)
     derive_tuning(given.tuning, robot.mass, robot.standing_height)  # refuses what cannot be
-    robot = replace(robot, tuning=given.tuning, motors=given.motors)
+    robot = replace(
+        robot,
+        tuning=given.tuning,
+        motors=given.motors,
+        sensors=given.sensors,
+        imu_position=given.imu_position,
+    )
     choices = {
         "forward": forward,
         "up": up,
@@ -110,6 +118,16 @@ def assemble(source: Source, given: Description) -> Assembly:
         "held": held,
     }
     return Assembly(with_drives(robot, given.drives), choices, tuple(assumed), doubts, source)
+
+
+def _set_mass(model: pin.Model, mass: float) -> None:
+    """The trunk makes up the difference: it is what carries a battery or a sensor."""
+    trunk = model.inertias[BASE]
+    legs = pin.computeTotalMass(model) - trunk.mass
+    if mass <= legs:
+        raise InputError(f"mass must be more than that of the legs, {legs:.3g} kg, not {mass:g}")
+    scale = (mass - legs) / trunk.mass
+    model.inertias[BASE] = pin.Inertia(mass - legs, trunk.lever, scale * trunk.inertia)
 
 
 def _feet(model: pin.Model, shapes: list[Shape], legs: Legs, given: Description) -> list[Foot]:

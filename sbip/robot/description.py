@@ -5,10 +5,10 @@ from typing import Literal
 
 import numpy as np
 
-from sbip.core.errors import InputError
+from sbip.core.errors import InputError, require_between
 from sbip.robot.drives import DriveFigures
-from sbip.robot.motors import Motors
-from sbip.robot.quadruped import PerLeg, Triple
+from sbip.robot.figures import Motors, PerLeg, Triple
+from sbip.robot.sensors import SensorErrors
 
 VERSION = 1
 
@@ -46,17 +46,21 @@ class Description:
     height: float | None = None
     standing: PerLeg | None = None
     trunk: tuple[Triple, Triple] | None = None
+    imu_position: Triple = (0.0, 0.0, 0.0)
+    mass: float | None = None
     limits: Limits = Limits()
     drives: DriveFigures = DriveFigures()  # noqa: RUF009 (it is frozen)
     motors: Motors = Motors()  # noqa: RUF009
+    sensors: SensorErrors = SensorErrors()  # noqa: RUF009
     tuning: dict[str, float] = field(default_factory=dict)
     held: dict[str, float] = field(default_factory=dict)
     xacro_args: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        for name, value in (("foot_radius", self.foot_radius), ("height", self.height)):
-            if value is not None and value <= 0:
+        for name, value in vars(self).items():
+            if name in ("foot_radius", "height", "mass") and value is not None and value <= 0:
                 raise InputError(f"{name} must be positive, not {value}")
+        require_between(self, -5, 5, "imu_position")
         if self.standing is not None and (self.knees or self.height):
             raise InputError("give either standing, or knees and height, which derive it")
         if self.trunk is not None and not np.less(*self.trunk).all():

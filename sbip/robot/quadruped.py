@@ -2,20 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pinocchio as pin
 from numpy.typing import NDArray
 
 from sbip.core.signals import Array
-
-if TYPE_CHECKING:
-    from sbip.robot.motors import Motors
-
-Triple = tuple[float, float, float]
-PerLeg = Triple | tuple[Triple, Triple, Triple, Triple]
-"""The same three numbers for every leg, or three for each of FL, FR, RL, RR."""
+from sbip.robot.figures import Motors, Triple
+from sbip.robot.sensors import SensorErrors
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,8 +52,14 @@ class Robot:
     """The thighs, knees and shins, as they meet the ground."""
     tuning: Mapping[str, float] = field(default_factory=dict)
     """The robot file's `[tuning]`."""
-    motors: "Motors | None" = None
+    motors: Motors = field(default_factory=Motors)
     """Its `[motors]`."""
+    compliance: Array = field(default_factory=lambda: np.zeros(12))
+    """How far each link gives from where its encoder has it, in rad per N·m."""
+    imu_position: Triple = (0.0, 0.0, 0.0)
+    """In the base frame."""
+    sensors: SensorErrors = field(default_factory=SensorErrors)
+    """Its `[sensors]`."""
 
     @property
     def mass(self) -> float:

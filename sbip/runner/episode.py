@@ -18,7 +18,7 @@ class Episode:
         self.scenario = scenario
         self.simulation = Simulation(robot, scenario, scenario.controller.rate, scenario.seed)
         self.ticks_left = round(scenario.duration * self.simulation.rate)
-        self._blind = scenario.controller.state == "estimated"
+        self._blind = scenario.on_sensors
         self._lowest, self._highest = command_bounds(robot)
         # Policies make torque by aiming past a joint's stop, and a simulated stop takes no harm.
         self._lowest[0], self._highest[0] = -_FAR, _FAR

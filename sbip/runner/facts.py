@@ -3,7 +3,7 @@
 from typing import Any
 
 from sbip.robot import Robot
-from sbip.robot.motors import copper_losses, motors_of
+from sbip.robot.motors import copper_losses
 from sbip.sim.model import joint_axes
 
 __all__ = ["robot_facts"]
@@ -34,7 +34,7 @@ def robot_facts(robot: Robot) -> dict[str, Any]:
         }
         for limb in robot.limbs
     ]
-    motors = motors_of(robot)
+    motors = robot.motors
     return {
         "name": robot.name,
         "mass": robot.mass,

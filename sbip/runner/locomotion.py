@@ -39,7 +39,7 @@ def controller_for(scenario: Scenario, robot: Robot) -> Any:
     if settings.policy:
         policy = load_policy(settings.policy, robot)
         try:
-            policy.description.require_observable(settings.rate, settings.state == "true")
+            policy.description.require_observable(settings.rate, not scenario.on_sensors)
         except InputError as error:
             raise InputError(f"{settings.policy}: {error}") from None
         return policy

@@ -7,12 +7,13 @@ from functools import cached_property
 from typing import ClassVar, NamedTuple
 
 from sbip.core.editable import Editable, check_duration_and_seed
-from sbip.core.errors import InputError, unknown_choice
+from sbip.core.errors import InputError, require_between, unknown_choice
 from sbip.core.signals import Pose, Velocity
 from sbip.core.tuning import check_keys
 from sbip.field.route import Route
 from sbip.planning.choices import CONTACTS, GAITS, PLANNERS, SOLVERS, Gait
-from sbip.sim.settings import SIMULATORS, Sensors, Setup
+from sbip.robot.sensors import SensorErrors
+from sbip.sim.settings import SIMULATORS, Setup
 
 _RATES = (50.0, 2000.0)
 
@@ -34,7 +35,8 @@ class ControllerSettings:
     gait: str | Gait = "trot"
     planner: str = "soft"
     contact: str = "soft"
-    state: str = "true"
+    state: str | None = None
+    """By default "estimated" for a realistic robot, and "true" for another."""
     ground: str = "known"
     stiffness_factor: float = 1.0
     """A controller that is told the ground is told this many times its true stiffness."""
@@ -48,7 +50,7 @@ class ControllerSettings:
         _require_gait(self.gait)
         _require_choice("planner", self.planner, PLANNERS)
         _require_choice("contact", self.contact, CONTACTS)
-        _require_choice("state", self.state, ("true", "estimated"))
+        _require_choice("state", self.state or "true", ("true", "estimated"))
         _require_choice("ground", self.ground, ("known", "estimated"))
         _require_choice("solver", self.solver, SOLVERS)
         if not _RATES[0] <= self.rate <= _RATES[1]:
@@ -106,6 +108,9 @@ class Scenario(Setup, Editable):
     def __post_init__(self) -> None:
         check_duration_and_seed(self.duration, self.seed, self.controller.rate)
         check_keys(self.tuning)
+        require_between(self, 0.01, 4, "flaw_scale")
+        if self.flaw_scale != 1 and not self.realistic:
+            raise InputError("flaw_scale sizes the flaws of realistic = true, which is not set")
         velocities = [self.command, *(change.velocity for change in self.schedule)]
         if self.route and any(each not in (None, Velocity()) for each in velocities):
             raise InputError(
@@ -115,6 +120,12 @@ class Scenario(Setup, Editable):
         _require_choice("simulator", self.simulator, SIMULATORS)
         if self.simulator == "mujoco":
             self.ground.require_hard()
+
+    @property
+    def on_sensors(self) -> bool:
+        """Whether the controller is given measurements, and not the true state."""
+        state = self.controller.state
+        return self.realistic if state is None else state == "estimated"
 
     def orders(self, time: float) -> Orders:
         """The command, gait and pose in force `time` seconds into the run."""
@@ -150,11 +161,8 @@ class Scenario(Setup, Editable):
             found.append("the duration is too short for the route at its speed")
         if self.route and self.first_orders.gait == "stand" and not self.schedule:
             found.append('the gait "stand" does not follow a route')
-        if control.state == "true" and any(
-            getattr(self.sensors, name) != getattr(Sensors(), name)
-            for name in (each.name for each in fields(Sensors))
-            if not name.startswith("foot_")
-        ):
+        errors = any(getattr(self.sensors, each.name) for each in fields(SensorErrors))
+        if (errors or self.realistic) and not self.on_sensors:
             found.append('the errors in [sensors] act only with controller.state = "estimated"')
         if control.policy and (unused := self.own_settings()):
             found.append(f"a policy takes no notice of {', '.join(unused)}")

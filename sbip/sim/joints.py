@@ -16,24 +16,32 @@ def _aim(rows: Record, slot: int, joint: int, sign: float) -> None:
 
 
 @kernel
+def available_torque(drives: Record, joint: int, speed: float) -> float:
+    """At this speed in the torque's own direction."""
+    if drives.corner_speed < 0:
+        return drives.torque_limit[joint]
+    spare = (1 - speed / drives.speed_limit[joint]) / (1 - drives.corner_speed)
+    return drives.torque_limit[joint] * min(max(spare, 0.0), 1.0)
+
+
+@kernel
 def explicit_torque(world: Record, command: Array, joint: int) -> float:
-    """The same drive as in `add_joint`, from the state at the start of the substep."""
+    """The same drive as in `add_drive`, from the state at the start of the substep."""
     drives, speed = world.drives, world.body.velocity[6 + joint]
-    torque = command[4, joint] + command[2, joint] * (command[0, joint] - world.body.angles[joint])
+    error = command[0, joint] - world.body.angles[joint] - drives.encoder_offset[joint]
+    torque = command[4, joint] + command[2, joint] * error
     torque = drives.gain[joint] * (torque + command[3, joint] * (command[1, joint] - speed))
-    limit = drives.torque_limit[joint]
-    if drives.corner_speed >= 0:
-        spare = 1 - (speed if torque >= 0 else -speed) / drives.speed_limit[joint]
-        limit *= min(max(spare / (1 - drives.corner_speed), 0.0), 1.0)
+    limit = available_torque(drives, joint, speed if torque >= 0 else -speed)
     last = drives.torque[joint]
     return last + drives.response * (min(max(torque, -limit), limit) - last)
 
 
 @kernel
-def add_joint(world: Record, command: Array, joint: int) -> None:
+def add_drive(world: Record, command: Array, joint: int) -> None:
     """`command` has the rows position, velocity, kp, kd and torque."""
     rows, drives = world.rows, world.drives
-    angle, speed = world.body.angles[joint], world.body.velocity[6 + joint]
+    angle = world.body.angles[joint] + drives.encoder_offset[joint]
+    speed = world.body.velocity[6 + joint]
     limit, scale = drives.torque_limit[joint], drives.gain[joint]
 
     kp, kd = scale * command[2, joint], scale * command[3, joint]
@@ -65,7 +73,13 @@ def add_joint(world: Record, command: Array, joint: int) -> None:
     if drives.dry[joint] > 0:
         _aim(rows, DRY + joint, joint, 1.0)
         add_row(rows, DRY + joint, 0.0, _STUCK, -drives.dry[joint], drives.dry[joint])
+
+
+@kernel
+def add_end_stop(world: Record, joint: int) -> None:
+    rows, drives = world.rows, world.drives
+    angle, speed = world.body.angles[joint], world.body.velocity[6 + joint]
     below, above = angle - drives.lower[joint], drives.upper[joint] - angle
     if min(below, above) < (_APPROACH + abs(speed)) * rows.timestep:
         _aim(rows, LIMIT + joint, joint, 1.0 if below < above else -1.0)
-        add_stop(rows, LIMIT + joint, min(below, above), limit)
+        add_stop(rows, LIMIT + joint, min(below, above), drives.torque_limit[joint])

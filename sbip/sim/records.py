@@ -50,6 +50,14 @@ DRIVES = layout(
     response=float,  # the share of its way that a lagging torque goes in a substep
     torque=12,  # in the last substep
     corner_speed=float,  # negative without a torque–speed curve
+    encoder_offset=12,
+    is_flexible=np.bool_,  # whether the rotors move apart from the links, by what follows
+    stiffness=12,
+    backlash=12,
+    gear_loss=float,
+    armature=12,
+    rotor_angle=12,
+    rotor_speed=12,
 )
 
 SOIL = layout(

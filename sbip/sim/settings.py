@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from sbip.core.errors import require_between, unknown_choice
 from sbip.robot.drives import DriveFigures
+from sbip.robot.sensors import SensorErrors
 from sbip.soil.shape import (
     Blocks,
     Stairs,
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Blocks",
+    "Build",
     "Drives",
     "Patch",
     "Payload",
@@ -67,38 +69,31 @@ class Payload:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Sensors:
-    """Errors of the measurements. Noise is a standard deviation per sample.
+class Sensors(SensorErrors):
+    """A bias, offset or tilt is on every axis or joint; the seed picks its sign or direction."""
 
-    A bias, offset or tilt has exactly the size given, on every axis or joint; the seed picks its
-    sign or direction.
-    """
-
-    gyro_noise: float = 0.0
-    gyro_bias: float = 0.0
-    accelerometer_noise: float = 0.0
-    accelerometer_bias: float = 0.0
-    orientation_noise: float = 0.0
-    imu_tilt_deg: float = 0.0
-    joint_position_noise: float = 0.0
-    joint_velocity_noise: float = 0.0
-    torque_noise: float = 0.0
-    """As a share of each joint's torque limit."""
-    encoder_step: float = 0.0
-    encoder_offset: float = 0.0
     foot_forces: str = "absent"
     foot_force_noise: float = 0.0
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if self.foot_forces not in FOOT_SENSORS:
             raise unknown_choice("foot_forces", self.foot_forces, FOOT_SENSORS)
-        require_between(self, 0, 1, "gyro_noise", "gyro_bias", "orientation_noise", "torque_noise")
-        require_between(self, 0, 1, "joint_position_noise", "encoder_step", "encoder_offset")
-        require_between(
-            self, 0, 10, "accelerometer_noise", "accelerometer_bias", "joint_velocity_noise"
-        )
-        require_between(self, 0, 45, "imu_tilt_deg")
         require_between(self, 0, 1e3, "foot_force_noise")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Build:
+    """How the simulated links differ from the model's. The controller is not told."""
+
+    mass_error: float | None = None
+    """The trunk, and each kind of link, is this share heavier or lighter; the seed picks which."""
+    foot_compliance: float | None = None
+    """Of a rubber foot, in m/N. It shows on rigid ground: soft ground gives far more."""
+
+    def __post_init__(self) -> None:
+        require_between(self, 0, 0.9, "mass_error")
+        require_between(self, 0, 0.01, "foot_compliance")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -109,10 +104,17 @@ class Drives(DriveFigures):
     """Each drive gives this share more or less torque than it reports; the seed picks which."""
     corner_speed: float | None = None
     """The share of the speed limit past which the motoring torque falls, to zero at the limit."""
+    backlash: float | None = None
+    """The whole free play between a rotor and its link."""
+    torque_shortfall: float | None = None
+    """Each drive reports up to this share more torque than it gives; the seed picks how much."""
+    gear_loss: float | None = None
+    """Friction in the gear, as a share of the motor's torque."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require_between(self, 0, 0.9, "gain_error")
+        require_between(self, 0, 0.9, "gain_error", "torque_shortfall", "gear_loss")
+        require_between(self, 0, 0.5, "backlash")
         require_between(self, 0, 0.99, "corner_speed")
 
 
@@ -126,5 +128,10 @@ class Setup:
     payload: Payload = Payload()
     sensors: Sensors = Sensors()
     drives: Drives = Drives()
+    build: Build = Build()
+    realistic: bool = False
+    """Whatever `sensors`, `drives` and `build` leave out is as on a real robot."""
+    flaw_scale: float = 1.0
+    """Times the size of each flaw that `realistic` brings."""
     simulator = "sbip"  # a scenario may choose another
     source = "scenario"  # the file that it came from, for messages

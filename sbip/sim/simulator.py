@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from dataclasses import replace
 from typing import Any
 
 import mujoco
@@ -11,11 +12,12 @@ from numpy.typing import NDArray
 from sbip.core.errors import InputError, RunError
 from sbip.core.signals import GRAVITY, Array, JointCommand, Measurement, State
 from sbip.robot import Robot
-from sbip.robot.drives import with_drives
+from sbip.robot.drives import DriveFigures, with_drives
 from sbip.sim.hull import hull_of, trunk_points
 from sbip.sim.model import mujoco_spec
 from sbip.sim.points import in_contact_axes
 from sbip.sim.posture import first_posture
+from sbip.sim.realism import flaws_of, with_masses_off
 from sbip.sim.records import WORLD
 from sbip.sim.rows import DOFS
 from sbip.sim.sensors import SensorModel
@@ -30,7 +32,8 @@ from sbip.sim.substep import (
     finish_substep,
     read_pose,
 )
-from sbip.soil.laws import ELASTIC_GIVE, damping_for
+from sbip.sim.transmission import longest_timestep
+from sbip.soil.laws import ELASTIC_GIVE, Soil, damping_for
 from sbip.soil.materials import is_rigid
 from sbip.soil.relief import Relief
 from sbip.soil.tables import tabulate
@@ -43,6 +46,9 @@ FALL_TILT_DEG = 60.0
 _RISEN = 0.2  # of the standing height: a trunk that started lying can fall from this clearance
 _TOUCHING = 1e-4
 _SETTLED = 100.0  # m of slip, far past any shear modulus
+_LEAST_FLEX = 0.005  # rad at the torque limit, of a drive that has backlash or a lossy gear
+_RUBBER_DAMPING = 0.25  # a damping ratio
+_NO_ROTORS = DriveFigures(armature=0, friction=0, viscous_friction=0)
 _IDENTITY = np.eye(DOFS)
 _SOIL_FIGURES = (
     "friction",
@@ -85,17 +91,24 @@ class Simulation:
         if not 1 <= rate <= 1e5:
             raise InputError(f"the rate must be between 1 and 100000 Hz, not {rate!r}")
         self.setup = setup = setup or Setup()
-        self.robot, self.rate, self.seed = with_drives(robot, setup.drives), rate, seed
+        self.flaws = flaws_of(setup, robot, seed)
+        """The sensors, drives and build that are simulated."""
+        self.robot = with_masses_off(
+            with_drives(robot, self.flaws.drives), self.flaws.build.mass_error, seed
+        )
+        self.rate, self.seed, drives = rate, seed, self.flaws.drives
+        self._is_flexible = bool(self.robot.compliance.any() or drives.backlash or drives.gear_loss)
+        self._stiffness = 1 / np.maximum(self.robot.compliance, _LEAST_FLEX / robot.torque_limits)
         self._is_stock = setup.simulator == "mujoco"
         try:
             self.relief = Relief(setup.ground, setup.start, seed)
             self._soils = setup.ground.soils(robot.mass * GRAVITY / 2, robot.foot_radius)
-            self._posture = first_posture(robot, setup, self.relief, self._soils)
+            self._posture = first_posture(self.robot, setup, self.relief, self._soils)
         except InputError as error:
             raise InputError(f"{setup.source}: {error}") from None
         self._grids = self.relief.grids
         self._build_model()
-        self.substeps = substeps or substeps_per_tick(1 / rate, self._soils, self._foot_mass())
+        self.substeps = substeps or self._substeps_needed()
         self.timestep = self.model.opt.timestep = 1 / (rate * self.substeps)
         self._box, self._world = new_boxed_record(WORLD)
         self._balls = self._world.balls.view(np.recarray)
@@ -107,7 +120,7 @@ class Simulation:
         """A live one-element structured array: the true values that a log keeps."""
         self._q, self._v = self.truth["q"][0], self.truth["v"][0]
         self._substep = (
-            StockStepper(self.model, self.data, robot, self._box)
+            StockStepper(self.model, self.data, robot, self._box, self.flaws.build.foot_compliance)
             if self._is_stock
             else self._own_substep
         )
@@ -135,8 +148,9 @@ class Simulation:
             spring[:] = in_contact_axes(tuple(force), tuple(normal))
         tick = self._world.tick
         tick.torque, tick.foot_force, tick.normal_force = torque, forces, loads
-        self._world.drives.torque = torque
-        self._sensors = SensorModel(self.robot, self.setup.sensors, loads, self.seed)
+        self._rest_rotors(torque)
+        self._sensors = SensorModel(self.robot, self.flaws.sensors, loads, self.rate, self.seed)
+        self._world.drives.encoder_offset = self._sensors.encoder_offsets
         self._end_tick()
         return self.measurement
 
@@ -168,8 +182,8 @@ class Simulation:
         self.data.qvel = np.zeros(DOFS) if v is None else v
         mujoco.mju_rotVecQuat(self.data.qvel[:3], self.data.qvel[:3].copy(), self.data.qpos[3:7])
         self._balls.level, self._balls.sinkage = np.inf, 0.0
-        self._world.drives.torque = 0.0
         self._look()
+        self._rest_rotors(np.zeros(12))
         self._end_tick()
 
     @property
@@ -183,7 +197,7 @@ class Simulation:
 
     @property
     def measurement(self) -> Measurement:
-        return self._sensors.measurement(self.time)
+        return self._sensors.measurement()
 
     @property
     def fell(self) -> bool:
@@ -201,7 +215,8 @@ class Simulation:
         return np.array(prints[prints[..., 2] > 0])
 
     def _build_model(self) -> None:
-        spec = mujoco_spec(self.robot, self.setup.payload)
+        links = with_drives(self.robot, _NO_ROTORS) if self._is_flexible else self.robot
+        spec = mujoco_spec(links, self.setup.payload)
         if self._is_stock:
             add_ground(spec, self.robot, self.setup, self.relief, self._soils[0].friction)
         self.model = model = spec.compile()
@@ -213,6 +228,21 @@ class Simulation:
         # Each attribute of MjData makes a new view, which takes longer than most of its uses.
         self._pose = data.qpos, data.qvel, data.xpos, data.xmat, data.xaxis
         self._bias, self._applied, self._com = data.qfrc_bias, data.qfrc_applied, data.subtree_com
+
+    def _substeps_needed(self) -> int:
+        needed = substeps_per_tick(1 / self.rate, self._soils, self._foot_mass())
+        if not self._is_flexible:
+            return needed
+        inverse_mass = np.zeros((DOFS, DOFS))
+        mujoco.mj_solveM(self.model, self.data, inverse_mass, _IDENTITY)
+        longest = longest_timestep(self._stiffness, inverse_mass[6:, 6:])
+        return max(needed, math.ceil(1 / (self.rate * longest)))
+
+    def _rest_rotors(self, torque: Array) -> None:
+        drives, body = self._world.drives, self._world.body
+        drives.torque = torque
+        twist = torque / self._stiffness + np.sign(torque) * drives.backlash / 2
+        drives.rotor_angle, drives.rotor_speed = body.angles + twist, body.velocity[6:]
 
     def _foot_mass(self) -> float:
         self.data.qpos[7:] = self.robot.standing[7:]
@@ -226,7 +256,7 @@ class Simulation:
         return 1 / mobility
 
     def _describe_robot(self) -> None:
-        world, robot, settings = self._world, self.robot, self.setup.drives
+        world, robot, settings = self._world, self.robot, self.flaws.drives
         world.substeps, world.rows.timestep = self.substeps, self.timestep
         body, drives = world.body, world.drives
         body.leg_joints = robot.leg_joints
@@ -242,10 +272,15 @@ class Simulation:
         body.trunk_points, body.trunk_centre = trunk_points(robot), self.model.body_ipos[1]
         drives.torque_limit, drives.speed_limit = robot.torque_limits, robot.speed_limits
         drives.lower, drives.upper = robot.lower_limits, robot.upper_limits
-        signs = np.random.default_rng([self.seed, 2]).choice([-1.0, 1.0], 12)
-        drives.gain = 1 + settings.gain_error * signs
+        random = np.random.default_rng([self.seed, 2])
+        drives.gain = 1 + settings.gain_error * random.choice([-1.0, 1.0], 12)
+        drives.gain /= 1 + settings.torque_shortfall * random.random(12)
+        drives.is_flexible, drives.stiffness = self._is_flexible, self._stiffness
+        drives.backlash, drives.gear_loss = settings.backlash, settings.gear_loss
+        drives.armature = robot.model.armature[6:]
         drives.viscous, drives.dry = robot.model.damping[6:], robot.dry_friction
-        if not self._is_stock:  # this much more inertia makes the viscous torque implicit
+        if not (self._is_stock or self._is_flexible):
+            # This much more inertia makes the viscous torque implicit.
             self.model.dof_armature[6:] += self.timestep * drives.viscous
         drives.response = -math.expm1(-self.timestep / robot.torque_lag) if robot.torque_lag else 1
         drives.corner_speed = -1 if settings.corner_speed is None else settings.corner_speed
@@ -256,6 +291,8 @@ class Simulation:
         self._has_soil = any(s.hardness or s.bearing_modulus or s.drag for s in self._soils)
         # Sand is not tabulated, but the base under it is.
         laws = [soil.firm_base() if soil.law == "granular" else soil for soil in self._soils]
+        if rubber := self.flaws.build.foot_compliance:
+            laws = [_in_series(law, rubber) if is_rigid(law) else law for law in laws]
         spans, tables = zip(*map(tabulate, laws), strict=True)
         self._tables = np.array(tables)
         for record, soil, span in zip(self._world.soils, self._soils, spans, strict=False):
@@ -314,10 +351,16 @@ class Simulation:
 
     def _end_tick(self) -> None:
         clearance, upright = end_tick(self._box, self._grids, self.time, self._pose[0], self._com)
-        self._sensors.read(self._box)
+        self._sensors.read(self._box, self.time)
         if not self._has_risen:
             self._has_risen = clearance > _RISEN * self.robot.standing_height
         if self.fall is None and upright < math.cos(math.radians(FALL_TILT_DEG)):
             self.fall = f"the trunk tilted past {FALL_TILT_DEG:g}°"
         elif self.fall is None and self._has_risen and clearance <= _TOUCHING:
             self.fall = "the trunk reached the ground"
+
+
+def _in_series(rigid: Soil, rubber: float) -> Soil:
+    stiffness = 1 / (1 / rigid.stiffness + rubber)
+    damping = damping_for(_RUBBER_DAMPING, stiffness, rigid.load)
+    return replace(rigid, stiffness=stiffness, damping=damping)

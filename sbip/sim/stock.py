@@ -26,6 +26,7 @@ from sbip.sim.substep import (
     apply_push,
     is_finite,
 )
+from sbip.sim.transmission import transmit
 from sbip.soil.relief import Relief
 from sbip_kernels.compiled import Box, kernel
 from sbip_kernels.vectors import dot, moved, norm, triple
@@ -113,12 +114,15 @@ def _blocks(relief: Relief, x: float, y: float) -> Iterator[tuple[float, ...]]:
 class StockStepper:
     """Takes one substep of a model whose `mj_step1` has been called."""
 
-    def __init__(self, model: Any, data: Any, robot: Robot, box: Box) -> None:
+    def __init__(self, model: Any, data: Any, robot: Robot, box: Box, rubber: float) -> None:
         self._model, self._data, self._box = model, data, box
         self._applied = data.qfrc_applied
         feet = np.array([model.body(name).id for name in robot.feet])
         # A contact's softness goes by its body's inertia, which must be the shank's.
         model.body_invweight0[feet] = model.body_invweight0[model.body_parentid[feet]]
+        # At rest a contact gives by about (1 − impedance)·time constant² over that inertia.
+        softness = model.body_invweight0[feet, 0].mean() * (1 - model.geom_solimp[:, 1])
+        model.geom_solref[:, 0] = np.sqrt(model.geom_solref[:, 0] ** 2 + rubber / softness)
         self._results = data.qvel, data.cfrc_ext, feet
 
     def __call__(self, command: Array) -> int:
@@ -136,8 +140,11 @@ def _drive(box: Box, command: Array, applied: Array) -> bool:
     world = box[0]
     apply_push(world, applied)
     for joint in range(12):
-        applied[6 + joint] = world.drives.torque[joint] = explicit_torque(world, command, joint)
-        world.tick.torque[joint] += applied[6 + joint] / world.substeps
+        if world.drives.is_flexible:
+            applied[6 + joint] = transmit(world, command, joint)
+        else:
+            applied[6 + joint] = world.drives.torque[joint] = explicit_torque(world, command, joint)
+        world.tick.torque[joint] += world.drives.torque[joint] / world.substeps
     return True
 
 

@@ -8,12 +8,13 @@ import math
 from sbip.core.signals import Array
 from sbip.sim.contacts import add_surface, contact_point, locate_ball, settle_ball
 from sbip.sim.hull import TRUNK
-from sbip.sim.joints import add_joint
+from sbip.sim.joints import add_drive, add_end_stop
 from sbip.sim.obstacles import add_crest, add_edges, add_trunk_face, add_walls
 from sbip.sim.ploughs import add_buried_ball, add_buried_limb, settle_ploughs
 from sbip.sim.points import base_axis, on_link, point_velocity
 from sbip.sim.records import DRIVE, FIRST_BALL, TRUNK_POINTS
 from sbip.sim.rows import DOFS, clear_rows, solve_rows
+from sbip.sim.transmission import transmit
 from sbip.soil.relief import smooth_surface, step_level
 from sbip_kernels.compiled import Box, Record, kernel
 from sbip_kernels.vectors import Triple, cross, dot, minus, moved, triple
@@ -59,7 +60,10 @@ def begin_substep(box: Box, tables: Array, command: Array, bias: Array, applied:
         return False
     apply_push(world, applied)
     for joint in range(12):
-        applied[6 + joint] = -world.drives.viscous[joint] * body.velocity[6 + joint]
+        if world.drives.is_flexible:
+            applied[6 + joint] = transmit(world, command, joint)
+        else:
+            applied[6 + joint] = -world.drives.viscous[joint] * body.velocity[6 + joint]
     for i in range(DOFS):
         acceleration = 0.0
         for j in range(DOFS):
@@ -68,7 +72,9 @@ def begin_substep(box: Box, tables: Array, command: Array, bias: Array, applied:
 
     clear_rows(rows)
     for joint in range(12):
-        add_joint(world, command, joint)
+        if not world.drives.is_flexible:
+            add_drive(world, command, joint)
+        add_end_stop(world, joint)
     for index in range(world.ball_count):
         add_surface(world, tables, index)
     return True
@@ -121,8 +127,9 @@ def finish_substep(box: Box, applied: Array) -> int:
         settle_ball(world, index)
     settle_ploughs(world)
     for joint in range(12):
-        world.drives.torque[joint] = rows.force[DRIVE + joint]
-        world.tick.torque[joint] += rows.force[DRIVE + joint] / world.substeps
+        if not world.drives.is_flexible:
+            world.drives.torque[joint] = rows.force[DRIVE + joint]
+        world.tick.torque[joint] += world.drives.torque[joint] / world.substeps
     for axis in range(3):
         change = rows.velocity[axis] - body.velocity[axis]
         world.tick.acceleration[axis] += change / (rows.timestep * world.substeps)

@@ -49,6 +49,8 @@ def test_every_key_is_documented_with_its_default(page, kind):
     told |= documented("policies.md") if kind is sbip.Scenario else {}
     for field in fields(Surface):
         keys.pop(f"ground.patches.N.{field.name}", None)
+    if told.pop("sensors", None):
+        told |= {k: v for k, v in documented("robots.md").items() if k.startswith("sensors.")}
     assert set(told) == set(keys)
     for key, default in keys.items():
         assert (told[key] == "required") == (default is MISSING), key

@@ -15,7 +15,9 @@ ROBOTS = ("anymal_c", "go2", "solo12")
 ZERO = np.zeros(12)
 LIMP = sbip.JointCommand(ZERO, ZERO, ZERO, ZERO, ZERO)
 
-IDEAL = DriveFigures(armature=0, friction=0, viscous_friction=0, delay=0, torque_lag=0)
+IDEAL = DriveFigures(
+    armature=0, friction=0, viscous_friction=0, compliance=0, delay=0, torque_lag=0
+)
 
 
 @cache

@@ -61,7 +61,7 @@ def test_perfect_sensors_integrate_to_the_true_motion():
             0.1,
             0.05,
         ),
-        ("joint_positions", {"joint_position_noise": 1e-3, "encoder_offset": 0.03}, 0.03, 1e-3),
+        ("joint_positions", {"joint_position_noise": 1e-3}, 0, 1e-3),
         ("joint_velocities", {"joint_velocity_noise": 0.05}, 0, 0.05),
         ("joint_torques", {"torque_noise": 0.02}, 0, 0.02 * np.tile([23.7, 23.7, 45.43], 4)),
     ],

@@ -16,7 +16,6 @@ from sbip.bridge.go2.translate import (
     RATE,
     SERVO_MODE,
     CommandEncoder,
-    ImuLever,
     read_state,
 )
 from sbip.bridge.go2.wire import LOW_STATE, Record
@@ -25,6 +24,7 @@ from sbip.core.errors import RunError
 from sbip.core.signals import Array, JointCommand, Measurement
 from sbip.robot import Robot
 from sbip.robot.posture import Postures
+from sbip.robot.sensors import ImuLever
 
 _WAIT = 2 / RATE
 _SURVEY = 0.3  # s of states from which to learn whether their tick and CRC mean anything
@@ -43,7 +43,7 @@ class Go2:
     ) -> None:
         self.network, self._patience = network, patience
         self._names = list(robot.model.names)[2:]
-        self._postures = Postures(robot)
+        self._postures, self._imu = Postures(robot), robot.imu_position
         self._states = network.reader(idl.STATES, depth=16)
         self._rivals = network.reader(idl.COMMANDS)
         self._commands = network.writer(idl.COMMANDS)
@@ -104,7 +104,7 @@ class Go2:
         messages = [LOW_STATE.decode(data) for data in (intact if self.checks_crc else heard)]
         ticks = [int(message["tick"]) for message in messages]
         self.clock = RobotClock(counts_milliseconds(ticks, now() - start), ticks[-1], now())
-        self._lever, self._stamps, self._remote_heard = ImuLever(), [], None
+        self._lever, self._stamps, self._remote_heard = ImuLever(self._imu), [], None
         spacing = np.median(np.diff(ticks)) / 1000 if self.clock.uses_tick else 0
         self.state_rate = float(1 / spacing if spacing > 0 else len(heard) / (now() - start))
         self._accept(messages[-1], 0.0)

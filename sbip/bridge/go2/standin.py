@@ -12,7 +12,6 @@ from sbip.bridge.go2.translate import (
     MOTORS,
     RATE,
     SERVO_MODE,
-    ImuLever,
     read_command,
     write_state,
 )
@@ -23,6 +22,7 @@ from sbip.core.errors import InputError
 from sbip.core.signals import Array, JointCommand
 from sbip.robot import Robot
 from sbip.robot.posture import Postures
+from sbip.robot.sensors import ImuLever
 
 # Unitree's status codes.
 _DONE, _NO_SERVER, _UNKNOWN_CALL, _BAD_PARAMETER, _BAD_NAME = 0, 3104, 3203, 7001, 7004
@@ -77,7 +77,7 @@ class StandIn:
         lag = round(link.delay * RATE)
         self._outgoing: deque[bytes | None] = deque([None] * (lag // 2))
         self._incoming: deque[list[bytes]] = deque([[]] * (lag - lag // 2))
-        self._lever = ImuLever()
+        self._lever = ImuLever(robot.imu_position)
         self._unanswered = 0
         self.tally = Tally()
         self.measurement = plant.reset()

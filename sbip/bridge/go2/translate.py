@@ -6,12 +6,12 @@ import numpy as np
 
 from sbip.bridge.go2.wire import LOW_COMMAND, Record
 from sbip.core.signals import Array, JointCommand, Measurement
+from sbip.robot.sensors import ImuLever
 
 RATE = 500.0
 MOTORS = np.array([3, 4, 5, 0, 1, 2, 9, 10, 11, 6, 7, 8])
 """The slot of each of our joints: Unitree's legs are FR, FL, RR, RL."""
 FEET = np.array([1, 0, 3, 2])
-IMU_POSITION = (-0.02557, 0.0, 0.04232)
 SERVO_MODE = 0x01
 
 _NO_POSITION, _NO_VELOCITY = 2.146e9, 16000.0
@@ -42,32 +42,6 @@ def read_command(message: Record) -> JointCommand:
     on = motors["mode"] != 0
     values = (np.where(on, motors[name], 0.0) for name in ("q", "dq", "kp", "kd", "tau"))
     return JointCommand(*values)
-
-
-class ImuLever:
-    """What the accelerometer feels beyond the base's origin: α × r + ω × (ω × r).
-
-    α is the gyroscope's raw difference. Its noise sums to nothing in an estimator that
-    integrates, whereas the lag of a filter would not.
-    """
-
-    def __init__(self) -> None:
-        self._time = -math.inf
-        self._spin = [0.0, 0.0, 0.0]
-
-    def __call__(self, time: float, angular_velocity: Array) -> tuple[float, float, float]:
-        wx, wy, wz = spin = angular_velocity.tolist()
-        rx, ry, rz = IMU_POSITION
-        rate = 1 / max(time - self._time, 0.5 / RATE)
-        ax, ay, az = ((new - old) * rate for new, old in zip(spin, self._spin, strict=True))
-        along, square = wx * rx + wy * ry + wz * rz, wx * wx + wy * wy + wz * wz
-        if math.isfinite(square):
-            self._time, self._spin = time, spin
-        return (
-            ay * rz - az * ry + wx * along - rx * square,
-            az * rx - ax * rz + wy * along - ry * square,
-            ax * ry - ay * rx + wz * along - rz * square,
-        )
 
 
 def read_state(message: Record, time: float, lever: ImuLever) -> Measurement:

@@ -9,7 +9,7 @@ from sbip.bridge.go2.wire import Record
 from sbip.core.errors import require_between
 from sbip.core.signals import Measurement
 from sbip.robot import Robot
-from sbip.robot.motors import copper_losses, drive_power, motors_of
+from sbip.robot.motors import copper_losses, drive_power
 
 AIR = 30.0  # °C
 _VOLTAGE = 28.8
@@ -33,7 +33,7 @@ class Vitals:
     """Each motor is one lump, which its copper losses warm and the air cools."""
 
     def __init__(self, robot: Robot, first: Condition) -> None:
-        self._motors, self._losses = motors_of(robot), copper_losses(robot)
+        self._motors, self._losses = robot.motors, copper_losses(robot)
         self.battery, self.temperatures = first.battery, np.full(12, first.temperature)
         self._power, self._written = self._motors.idle_power, np.full(13, np.nan)
 

@@ -15,9 +15,11 @@ from sbip import JointCommand, Measurement, load_robot
 from sbip.bridge.go2 import idl
 from sbip.bridge.go2.clock import RobotClock, counts_milliseconds
 from sbip.bridge.go2.remote import Remote
-from sbip.bridge.go2.translate import CommandEncoder, ImuLever, read_state, write_state
+from sbip.bridge.go2.translate import CommandEncoder, read_state, write_state
 from sbip.bridge.go2.wire import LOW_COMMAND, LOW_STATE, crc
+from sbip.robot.sensors import ImuLever
 
+IMU = load_robot("go2").imu_position
 CASES = json.loads(Path(__file__).with_name("vectors.json").read_text())["cases"]
 STAND, STATE = CASES[1], CASES[3]
 each_case = pytest.mark.parametrize("case", CASES, ids=[case["name"] for case in CASES])
@@ -133,7 +135,7 @@ def test_motors_are_sent_in_the_order_fr_fl_rr_rl():
 
 def test_a_state_is_read_in_our_order():
     fields, message = STATE["fields"], LOW_STATE.decode(bytes.fromhex(STATE["cdr_hex"]))
-    read = read_state(message, 0.0, ImuLever())
+    read = read_state(message, 0.0, ImuLever(IMU))
     motors = [fields["motor_state"][slot] for slot in (3, 4, 5, 0, 1, 2, 9, 10, 11, 6, 7, 8)]
     assert read.joint_positions.tolist() == [motor["q"] for motor in motors]
     assert read.joint_velocities.tolist() == [motor["dq"] for motor in motors]
@@ -143,7 +145,7 @@ def test_a_state_is_read_in_our_order():
     assert Remote.decode(message["wireless_remote"].tobytes()).keys == {"L2", "B"}
 
     again = LOW_STATE.blank()
-    write_state(again, read, ImuLever())
+    write_state(again, read, ImuLever(IMU))
     for name in ("quaternion", "gyroscope", "accelerometer", "rpy"):
         assert again["imu_state"][name] == pytest.approx(fields["imu_state"][name], abs=1e-5)
 
@@ -163,7 +165,7 @@ def test_the_accelerometer_is_moved_to_the_base_origin():
     def rotation(time):
         return Rotation.from_rotvec(axis * (3 * time + 20 * time**2))
 
-    lever, message = ImuLever(), LOW_STATE.blank()
+    lever, message = ImuLever(IMU), LOW_STATE.blank()
     for time in (0.098, 0.1):
         path = [rotation(time + k * step).apply(place) for k in (-1, 0, 1)]
         felt = rotation(time).inv().apply((path[0] - 2 * path[1] + path[2]) / step**2)
@@ -177,7 +179,7 @@ def test_the_accelerometer_is_moved_to_the_base_origin():
 def test_foot_forces_are_sent_in_the_order_fr_fl_rr_rl():
     message, zero = LOW_STATE.blank(), np.zeros(12)
     measured = Measurement(1.5, zero, zero, zero, [0, 0, 0, 1], zero[:3], zero[:3], [1, 2, 3, 4])
-    write_state(message, measured, ImuLever())
+    write_state(message, measured, ImuLever(IMU))
     assert (message["foot_force"].tolist(), message["tick"]) == ([2, 1, 4, 3], 1500)
 
 
