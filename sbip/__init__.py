@@ -2,7 +2,7 @@
 
 import lazy_loader
 
-__version__ = "0.1.0"
+from sbip._version import __version__ as __version__
 
 # Loaded on first use: the command line starts fast, and a controller never pulls in MuJoCo.
 __getattr__, __dir__, __all__ = lazy_loader.attach(

@@ -8,15 +8,14 @@ from typing import Any
 import numpy as np
 
 from sbip.analysis.inputs import about, identify
+from sbip.analysis.kinds import panels_of
 from sbip.analysis.kpi import kpis
 from sbip.analysis.labels import setting_text
-from sbip.analysis.locomotion_panels import locomotion_panels
 from sbip.analysis.outcome import title_of
-from sbip.analysis.panels import GREY, Panel, nth_style
-from sbip.analysis.track_panels import arm_panels
 from sbip.core.editable import dotted
 from sbip.core.errors import InputError
 from sbip.core.log import Log, load_log
+from sbip.plots.panels import GREY, Panel, nth_style
 
 MAX_RUNS = 12
 # Each panel whose first series is overlaid, and what that series is.
@@ -87,8 +86,7 @@ def overlaid(runs: Runs) -> dict[str, Panel]:
     panels: dict[str, Panel] = {}
     commands: dict[str, list[Any]] = {}
     for index, (label, log) in enumerate(runs.items()):
-        describe = arm_panels if log.meta.get("kind") == "arm" else locomotion_panels
-        for name, panel in describe(log).items() if len(log) else ():
+        for name, panel in panels_of(log).items():
             parts = {f"error_{s.name}": (f", {s.name}", s) for s in panel.series if name == "error"}
             if name in _OVERLAID:
                 parts[name] = _OVERLAID[name], panel.series[0]

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from sbip import __version__
+from sbip._version import __version__
 from sbip.core.errors import InputError, import_extra
 from sbip.core.log import Log
 from sbip.core.output import staged

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from sbip.analysis.panels import GREY, Panel, Series
 from sbip.analysis.skeleton import posed_rows, relief_of
 from sbip.core.log import Log
 from sbip.core.signals import LEGS
+from sbip.plots.panels import GREY, Panel, Series
 
 _POINTS_PER_FOOT = 1200
 _PATH_POINTS = 3000

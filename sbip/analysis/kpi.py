@@ -1,7 +1,6 @@
 """The figures by which a run is judged. docs/simulation.md defines them."""
 
 import math
-from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -26,7 +25,9 @@ def kpis(log: Log) -> dict[str, Any]:
     """`fell`, and numbers in SI units. One that the run does not define is None."""
     kind = log.meta.get("kind")
     if kind == "arm":
-        return dict(import_module("sbip.arm.kpi").arm_kpis(log))
+        from sbip.arm.kpi import arm_kpis  # late: a quadruped never loads the arm
+
+        return arm_kpis(log)
     if kind != "locomotion":
         raise InputError(f"KPIs need the ground truth of a simulation; this log's kind is {kind!r}")
     missing = [name for name in (*_CHANNELS, *_CLEARANCES) if name not in log]

@@ -9,6 +9,7 @@ from pathlib import PureWindowsPath
 from typing import Any
 
 from sbip.core.editable import dotted
+from sbip.plots.panels import with_unit
 from sbip.scenario.inputs import FILE_KEYS
 
 # Each KPI's name, and the unit in which it is shown.
@@ -96,10 +97,6 @@ def kpi_unit(key: str) -> str:
 
 def kpi_scale(key: str) -> float:
     return _FROM_SI.get(shown_unit(key), ("", 1.0))[1]
-
-
-def with_unit(name: str, unit: str) -> str:
-    return f"{name} ({unit})" if unit and name else name or unit
 
 
 def kpi_heading(key: str) -> str:

@@ -7,12 +7,13 @@ from scipy.spatial.transform import Rotation
 
 from sbip.analysis.ground_panels import force_against_sinkage, terrain_profile
 from sbip.analysis.kpi import heading_velocity
-from sbip.analysis.panels import Panel, Series, Style
 from sbip.analysis.skeleton import relief_of, soils_of
 from sbip.core.log import Log
 from sbip.core.signals import LEGS, Array
+from sbip.plots.panels import Panel, Series, Style, tick_panel
 
 _JOINTS = ("hip abduction", "hip flexion", "knee")
+OVERVIEW = ("forward", "lateral", "gait", "sinkage", "forces", "stiffness", "torque")
 
 
 def locomotion_panels(log: Log) -> dict[str, Panel]:
@@ -51,15 +52,6 @@ def estimates(log: Log, what: str) -> bool:
     """Whether the controller had to estimate its "state" or its "ground"."""
     controller = log.meta.get("scenario", {}).get("controller", {})
     return log.meta.get("kind") == "bridge" or controller.get(what) == "estimated"
-
-
-def tick_panel(log: Log) -> Panel:
-    time = log["time"]
-    if "tick_time" not in log or len(time) < 2:
-        return Panel("Tick time", "ms", [])
-    series = Series("controller", time, log["tick_time"], 6, scale=1e3, width=0.8)
-    period = float(np.median(np.diff(time))) * 1e3
-    return Panel("Tick time", "ms", [series], {"period": period}, logarithmic=True)
 
 
 def _velocity(log: Log, truth: str) -> Iterator[tuple[str, Panel]]:

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sbip.analysis.locomotion_panels import attitude
 from sbip.core.log import Log
 from sbip.core.signals import LEGS
-from sbip.profiler.tracking import Mask
 
 __all__ = ["Failure", "failures", "headline", "title_of"]
 
@@ -70,7 +70,7 @@ def failures(log: Log) -> list[Failure]:
     return sorted(first.values(), key=lambda failure: failure.time)
 
 
-def _signs(log: Log) -> Iterator[tuple[str, list[str], Mask, float]]:
+def _signs(log: Log) -> Iterator[tuple[str, list[str], NDArray[np.bool_], float]]:
     """A sentence, its possible subjects, when it holds of each, and how long it must (s)."""
     robot, legs = log.meta["robot"], list(LEGS)
     joints = robot["joint_names"]

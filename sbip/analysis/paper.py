@@ -11,12 +11,11 @@ from matplotlib.figure import Figure
 
 from sbip.analysis import labels
 from sbip.analysis.comparison import Runs, kpis_of, overlaid
-from sbip.analysis.drawing import draw_panel, style
-from sbip.analysis.locomotion_panels import locomotion_panels
-from sbip.analysis.panels import Panel
+from sbip.analysis.kinds import panels_of
 from sbip.analysis.sweep_results import SweepResults
-from sbip.analysis.track_panels import arm_panels
 from sbip.core.errors import printable, unknown_choice
+from sbip.plots.drawing import draw_panel, style
+from sbip.plots.panels import Panel, with_unit
 
 _MM_PER_INCH = 25.4
 _LETTERS_PER_INCH = 15.5  # at 8 points
@@ -56,8 +55,7 @@ def of_runs(runs: Runs, keys: Sequence[str] = ()) -> Material:
     if others:
         panels = overlaid(runs)
     else:
-        describe = arm_panels if log.meta.get("kind") == "arm" else locomotion_panels
-        found = describe(log) if len(log) else {}
+        found = panels_of(log)
         panels = {name: panel for name, panel in found.items() if name not in _NOT_FOR_PAPERS}
     values = kpis_of(runs)
     rows = [
@@ -121,7 +119,7 @@ def render(panel: Panel, form: str, width_mm: float) -> bytes:
         rows = figure.subplots(count, sharex=True, sharey=True, squeeze=False)[:, 0]
         entries = draw_panel(list(rows), panel)
         rows[-1].set_xlabel(printable(panel.across))
-        name = labels.with_unit(panel.name or panel.title, panel.unit)
+        name = with_unit(panel.name or panel.title, panel.unit)
         if panel.rows:
             figure.supylabel(name, fontsize=8)
         else:

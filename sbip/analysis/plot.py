@@ -5,20 +5,16 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from sbip.analysis.drawing import draw_panel, style
-from sbip.analysis.labels import with_unit
-from sbip.analysis.locomotion_panels import locomotion_panels
+from sbip.analysis.kinds import panels_of
 from sbip.analysis.outcome import headline, title_of
-from sbip.analysis.panels import TIME
-from sbip.analysis.track_panels import arm_panels
 from sbip.core.errors import printable
 from sbip.core.log import Log
 from sbip.core.output import staged
+from sbip.plots.drawing import draw_panel, style
+from sbip.plots.panels import TIME, with_unit
 
 __all__ = ["save_plot"]
 
-_QUADRUPED = ("forward", "lateral", "gait", "sinkage", "forces", "stiffness", "torque")
-_ARM = ("pressing", "position", "error", "commanded", "torque")
 _HEIGHT, _ROW_HEIGHT, _GAP = 1.2, 0.5, 0.35  # inches
 
 
@@ -30,9 +26,7 @@ def save_plot(log: Log, path: str | os.PathLike[str]) -> Path:
 
 
 def draw(log: Log) -> Figure:
-    is_arm = log.meta.get("kind") == "arm"
-    found = (arm_panels if is_arm else locomotion_panels)(log) if len(log) else {}
-    panels = [found[name] for name in (_ARM if is_arm else _QUADRUPED) if name in found]
+    panels = list(panels_of(log, overview=True).values())
     heights = [_ROW_HEIGHT * len(panel.rows) or _HEIGHT for panel in panels]
     total = 0.9 + sum(heights) + _GAP * len(panels)
     figure = Figure(figsize=(10, total))

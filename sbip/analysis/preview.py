@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from sbip.analysis.locomotion_panels import locomotion_panels
-from sbip.analysis.track_panels import arm_panels
+from sbip.analysis.kinds import panels_of
 from sbip.core.log import Log
 
 __all__ = ["preview"]
@@ -13,9 +12,8 @@ _OVERLAID = ("forward", "lateral", "yaw", "pressing", "error")
 
 def preview(log: Log, points: int = 600) -> Log:
     """A log of kind "preview": each channel is rows of (time, value), with the peaks kept."""
-    panels = arm_panels if log.meta.get("kind") == "arm" else locomotion_panels
     curves, labels = {}, {}
-    for name, panel in panels(log).items() if len(log) else ():
+    for name, panel in panels_of(log).items():
         if name in _OVERLAID:
             # Of an arm's error, each axis; of the rest, what happened.
             for series in panel.series if name == "error" else panel.series[:1]:

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from sbip.analysis import labels
-from sbip.analysis.panels import Panel, Series
 from sbip.core.errors import InputError
 from sbip.core.files import read_text, without_version
+from sbip.plots.panels import Panel, Series
 
 VERSION = 1
 MAX_BYTES = 200_000_000

@@ -2,17 +2,17 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 import pinocchio as pin
 
 from sbip.core.errors import InputError, require_between, unknown_choice
-from sbip.core.files import build, bundled, locate, read_text, read_toml, to_table, without_version
+from sbip.core.files import build, locate, read_text, read_toml, to_table, without_version
 from sbip.core.signals import Array
+from sbip.robot.load import bundled_arms
 from sbip.robot.urdf import parse_urdf
 
-__all__ = ["TIP", "Arm", "ArmMeasurement", "ArmSettings", "bundled_arms", "load_arm"]
+__all__ = ["TIP", "Arm", "ArmMeasurement", "ArmSettings", "load_arm"]
 
 TIP = "sbip_tool_tip"
 """The frame at the centre of the tool's ball."""
@@ -80,10 +80,6 @@ class ArmMeasurement:
     joint_positions: Array
     joint_velocities: Array
     wrench: Array
-
-
-def bundled_arms() -> dict[str, Path]:
-    return {path.parent.name: path for path in sorted(bundled("robots").glob("*/arm.toml"))}
 
 
 def load_arm(source: str, settings: ArmSettings | None = None) -> Arm:

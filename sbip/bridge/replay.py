@@ -6,17 +6,18 @@ from typing import Any
 
 import numpy as np
 
-import sbip
 from sbip.bridge.go2.limits import derated
 from sbip.bridge.modes import CONTROLLED, Mode
 from sbip.bridge.playback import Replay
 from sbip.bridge.safety import CommandLimiter
 from sbip.control import adapter
 from sbip.control.adapter import as_rows, fault_of
+from sbip.control.locomotion import LocomotionController
 from sbip.core.editable import edited
 from sbip.core.errors import InputError
 from sbip.core.log import Log
 from sbip.core.signals import Measurement, Velocity
+from sbip.policy import load_policy
 from sbip.robot import Robot, load_robot
 from sbip.runner.choice import Choice
 from sbip.runner.locomotion import controller_for
@@ -122,6 +123,4 @@ def _controller(log: Log, choice: Choice | None, scenario: Scenario | None, robo
         policy = choice.policy
     elif policy:
         policy = originals(log, {"controller": logged}).get("controller.policy", policy)
-    return (
-        sbip.load_policy(policy, robot) if policy else sbip.LocomotionController(robot, **settings)
-    )
+    return load_policy(policy, robot) if policy else LocomotionController(robot, **settings)

@@ -2,12 +2,11 @@
 
 import argparse
 
-from sbip.arm.model import bundled_arms
 from sbip.cli import DONE
 from sbip.cli.display import print_table
 from sbip.core.files import read_toml, to_json
 from sbip.planning.choices import CONTACTS, GAITS, PLANNERS
-from sbip.robot.load import bundled_robots
+from sbip.robot.load import bundled_arms, bundled_robots
 from sbip.scenario.load import bundled_scenarios
 from sbip.soil.materials import MATERIALS
 

@@ -27,8 +27,9 @@ def add_label_option(parser: ArgumentParser) -> None:
 def execute(arguments: Namespace) -> int:
     from sbip.analysis.comparison import load_runs
     from sbip.analysis.inputs import about, identify
-    from sbip.analysis.report import comparison_page, recording_page, run_page, sweep_page
+    from sbip.analysis.report import comparison_page, run_page, sweep_page
     from sbip.profiler.log_tracks import settings_of
+    from sbip.profiler.report import recording_page
 
     kind, path = identify(arguments.paths[0])
     import_extra("plotly", "report")

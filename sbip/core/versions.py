@@ -9,7 +9,7 @@ from functools import cache
 from importlib import metadata
 from pathlib import Path
 
-import sbip
+from sbip._version import __version__
 
 __all__ = ["package_versions"]
 
@@ -25,10 +25,10 @@ def package_versions() -> dict[str, str]:
 @cache
 def _installed() -> dict[str, str]:
     source = hashlib.sha256()
-    for package in ("sbip", "wbc"):
+    for package in ("sbip", "sbip_kernels", "wbc"):
         for path in sorted((_ROOT / package).rglob("*.py")):
             source.update(path.read_bytes())
-    versions = {"sbip": sbip.__version__, "source": source.hexdigest()[:16]}
+    versions = {"sbip": __version__, "source": source.hexdigest()[:16]}
     with suppress(OSError, subprocess.SubprocessError, metadata.PackageNotFoundError, KeyError):
         versions["commit"] = _commit()
     versions["python"] = platform.python_version()

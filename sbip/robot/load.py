@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from importlib import import_module
 from pathlib import Path
 
 from sbip.core.errors import InputError
@@ -17,6 +16,10 @@ _BUNDLED_FILE = "robot.toml"
 
 def bundled_robots() -> dict[str, Path]:
     return {path.parent.name: path for path in sorted(bundled("robots").glob(f"*/{_BUNDLED_FILE}"))}
+
+
+def bundled_arms() -> dict[str, Path]:
+    return {path.parent.name: path for path in sorted(bundled("robots").glob("*/arm.toml"))}
 
 
 def robot_files(source: Location) -> tuple[Description, Path, Path]:
@@ -34,11 +37,15 @@ def read_model(path: Path, arguments: Mapping[str, str] | None = None) -> Source
     """A URDF, a xacro or an MJCF file. Each library is imported only for its own kind."""
     text = read_text(path)
     if path.suffix.lower() == ".xacro":
-        return import_module("sbip.robot.macros").expand_xacro(path, arguments or {})
+        from sbip.robot.macros import expand_xacro
+
+        return expand_xacro(path, arguments or {})
     if arguments:
         raise InputError("xacro_args is only for a model whose name ends in .xacro")
     if re.match(r"(?s)(?:\s|<!--.*?-->|<\?.*?\?>)*+<mujoco\b", text):
-        return import_module("sbip.robot.mjcf").read_mjcf(path)
+        from sbip.robot.mjcf import read_mjcf
+
+        return read_mjcf(path)
     return Source(text)
 
 

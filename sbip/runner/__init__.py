@@ -1,7 +1,6 @@
 """A scenario becomes a log."""
 
 from collections.abc import Callable
-from importlib import import_module
 from typing import Any
 
 from sbip.control.adapter import Factory, name_of, require_step
@@ -11,8 +10,6 @@ from sbip.core.versions import package_versions
 from sbip.scenario.inputs import gather
 
 __all__ = ["run"]
-
-_RUNNERS = {"locomotion": "sbip.runner.locomotion", "arm": "sbip.arm.runner"}
 
 
 def run(
@@ -28,14 +25,21 @@ def run(
     exception, and a numerical blow-up are results: `log.meta["outcome"]` tells which.
     """
     kind = getattr(scenario, "kind", None)
-    if kind not in tuple(_RUNNERS):
+    if kind not in ("locomotion", "arm"):
         raise InputError(f"run takes a scenario from sbip.load_scenario, not {scenario!r}")
     if not (controller is None or isinstance(controller, Factory)):
         require_step(controller)
     table = scenario.to_table()
     inputs, files = gather(table)
-    runner = getattr(import_module(_RUNNERS[kind]), f"run_{kind}")
-    log: Log = runner(scenario, controller, progress=progress, viewer=viewer)
+    # Late: neither kind of robot loads the other's code.
+    if kind == "arm":
+        from sbip.arm.runner import run_arm
+
+        log = run_arm(scenario, controller, progress=progress, viewer=viewer)
+    else:
+        from sbip.runner.locomotion import run_locomotion
+
+        log = run_locomotion(scenario, controller, progress=progress, viewer=viewer)
     log.files = files
     log.meta |= {
         "scenario": table,

@@ -9,13 +9,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from sbip.arm.model import bundled_arms
 from sbip.core.editable import dotted
 from sbip.core.errors import InputError
 from sbip.core.files import locate, read_bytes, read_toml
 from sbip.core.log import Log
 from sbip.core.output import write_bytes
-from sbip.robot.load import bundled_robots, read_model
+from sbip.robot.load import bundled_arms, bundled_robots, read_model
 
 __all__ = ["gather", "originals"]
 

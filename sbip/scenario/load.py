@@ -1,16 +1,14 @@
 """From a name, a scenario file or the log of an earlier run to a scenario."""
 
 from collections.abc import Mapping
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from sbip.arm.model import bundled_arms
 from sbip.core.editable import VERSION, edited
 from sbip.core.errors import InputError
 from sbip.core.files import Location, build, bundled, locate, read_toml, without_version
 from sbip.core.log import load_log
-from sbip.robot.load import bundled_robots
+from sbip.robot.load import bundled_arms, bundled_robots
 from sbip.scenario.locomotion import Scenario
 from sbip.soil.attachments import is_attached
 
@@ -65,9 +63,12 @@ def scenario_from_table(table: Mapping[str, Any], where: object, folder: Locatio
             keys["robot"] = find_robot(robot, folder)
     except InputError as error:
         raise InputError(f"{where}: {error}") from None
-    is_arm = "arm" in keys or keys.get("robot") in list(bundled_arms())
-    kind = import_module("sbip.arm.scenario").ArmScenario if is_arm else Scenario
-    scenario = build(kind, keys, where)
+    if "arm" in keys or keys.get("robot") in list(bundled_arms()):
+        from sbip.arm.scenario import ArmScenario  # late: a quadruped never loads the arm
+
+        scenario: Any = build(ArmScenario, keys, where)
+    else:
+        scenario = build(Scenario, keys, where)
     object.__setattr__(scenario, "source", str(where))
     return scenario
 

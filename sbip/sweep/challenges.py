@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-import sbip
+from sbip import runner
 from sbip.control.adapter import Factory
 from sbip.core.signals import GRAVITY
 from sbip.robot import Robot
@@ -72,7 +72,7 @@ def _pushes(scenario: Scenario, robot: Robot, factory: Factory | None) -> Cases:
 
 def _stride(scenario: Scenario, factory: Factory | None) -> float:
     """The period of the gait, which the controller chooses: measured in a short, calm run."""
-    log = sbip.run(scenario.with_values({"pushes": [], "duration": _STRIDE_TRIAL}), factory)
+    log = runner.run(scenario.with_values({"pushes": [], "duration": _STRIDE_TRIAL}), factory)
     contacts = log["planned_contacts" if "planned_contacts" in log else "contacts"]
     landings = log["time"][1:][np.diff(contacts[:, 0].astype(int)) > 0]
     return float(np.median(np.diff(landings))) if len(landings) > 1 else 0.0

@@ -7,7 +7,8 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-import sbip
+from sbip import runner
+from sbip.analysis import kpi
 from sbip.control.adapter import Factory
 from sbip.core.editable import merged
 from sbip.core.errors import InputError
@@ -102,8 +103,8 @@ def search(task: Search) -> dict[str, Any]:
 
     def attempt(level: float) -> Trial:
         for scenario in cases(level):
-            log = sbip.run(scenario, task.factory)
-            kpis = dict(sbip.kpis(log))
+            log = runner.run(scenario, task.factory)
+            kpis = dict(kpi.kpis(log))
             if reason := failure(scenario, log, kpis):
                 break
         return {"level": level, "failure": reason, "kpis": kpis}

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from sbip.analysis.labels import setting_name, setting_text
-from sbip.analysis.panels import COLOURS
+from sbip.plots.panels import COLOURS
 from sbip.sweep.challenges import CHALLENGES, PAIR_KEYS
 from sbip.sweep.grid import CONTROLLERS
 

@@ -6,7 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import sbip
+from sbip import runner
+from sbip.analysis import kpi
 from sbip.analysis.preview import preview
 from sbip.control.adapter import Factory
 from sbip.core.files import Location, result_folders
@@ -58,8 +59,8 @@ def run_sweep(
 
 def simulate(keep_log: bool, job: tuple[Any, Factory | None]) -> tuple[dict[str, Any], Log]:
     """One run's record, and its log or a thinned one. A fall is a result; a blow-up is not."""
-    log = sbip.run(*job)
+    log = runner.run(*job)
     outcome = log.meta.get("outcome", {})
     error = outcome["reason"] if outcome.get("status") == "blew_up" else None
-    record = {"kpis": None if error else dict(sbip.kpis(log)), "outcome": outcome, "error": error}
+    record = {"kpis": None if error else dict(kpi.kpis(log)), "outcome": outcome, "error": error}
     return record, log if keep_log else preview(log)

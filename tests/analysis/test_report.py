@@ -10,10 +10,11 @@ from playwright.sync_api import sync_playwright
 
 import sbip
 from sbip.analysis.preview import preview
-from sbip.analysis.report import recording_page, run_page
+from sbip.analysis.report import run_page
 from sbip.cli import main
 from sbip.core.log import Log
 from sbip.profiler import profile
+from sbip.profiler.report import recording_page
 from sbip.sweep.grid import Sweep
 from sbip.sweep.results import collect
 from tests.analysis.logs import MARKUP, bridge_log, statue

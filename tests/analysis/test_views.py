@@ -10,12 +10,12 @@ from PIL import Image
 
 from sbip.analysis.locomotion_panels import locomotion_panels
 from sbip.analysis.outcome import failures
-from sbip.analysis.panels import thin
 from sbip.analysis.plot import draw, save_plot
 from sbip.analysis.skeleton import outline, relief_of
 from sbip.cli import main
 from sbip.core.errors import InputError
 from sbip.core.log import Log
+from sbip.plots.panels import thin
 from sbip.profiler import profile
 from sbip.profiler.log_tracks import tracks_of
 from tests.analysis.logs import altered, arm_log, bridge_log, statue

@@ -4,7 +4,7 @@ from sbip.analysis.comparison import Runs, differences, kpis_of, overlaid
 from sbip.analysis.facts import facts_of
 from sbip.analysis.labels import kpi_heading, kpi_text
 from sbip.analysis.outcome import headline
-from sbip.analysis.report.page import Page
+from sbip.plots.page import Page
 
 
 def comparison_page(runs: Runs) -> Page:

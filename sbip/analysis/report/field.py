@@ -6,13 +6,13 @@ import numpy as np
 
 from sbip.analysis.energy import energy_of
 from sbip.analysis.kpi import path_length
-from sbip.analysis.panels import GREY, Panel, Series
-from sbip.analysis.report.figures import Figure, figure, line, packed
-from sbip.analysis.report.page import Page
 from sbip.core.errors import InputError
 from sbip.core.log import Log
 from sbip.core.signals import LEGS
 from sbip.field.survey import Survey, survey
+from sbip.plots.figures import Figure, figure, line, packed
+from sbip.plots.page import Page
+from sbip.plots.panels import GREY, Panel, Series
 from sbip.scenario.source import robot_of
 
 

@@ -5,12 +5,11 @@ from sbip.analysis.facts import facts_of
 from sbip.analysis.kpi import SETTLING_TIME, kpis
 from sbip.analysis.locomotion_panels import locomotion_panels
 from sbip.analysis.outcome import failures, headline, title_of
-from sbip.analysis.report import field, scene, tracking
-from sbip.analysis.report.page import Page
-from sbip.analysis.track_panels import arm_panels
+from sbip.analysis.report import field, scene
 from sbip.core.errors import InputError
 from sbip.core.log import Log
-from sbip.profiler import Settings, profile, summary
+from sbip.plots.page import Page
+from sbip.profiler import Settings, profile
 from sbip.profiler.log_tracks import settings_of, tracks_of
 
 _SECTIONS = {
@@ -29,8 +28,10 @@ def run_page(log: Log, settings: Settings | None = None) -> Page:
     if not len(log):
         page.text("The run ended before its first tick.", alarm=True)
     elif kind == "arm":
+        from sbip.arm.report import add_sections
+
         _add_kpis(page, log)
-        _add_arm(page, log, settings or settings_of(log))
+        add_sections(page, log, settings or settings_of(log))
     else:
         if (log.meta.get("outcome") or {}).get("status") in ("fell", "fault", "blew_up"):
             _add_failures(page, log)
@@ -117,19 +118,3 @@ def _add_swings(page: Page, log: Log, settings: Settings) -> None:
             for key, label in (("rms_error", "RMS (mm)"), ("peak_error", "Peak (mm)"))
         ]
         page.table(["", *totals], rows, "figures")
-
-
-def _add_arm(page: Page, log: Log, settings: Settings) -> None:
-    page.section("Motion")
-    page.panels(arm_panels(log).values())
-    page.section("Tracking")
-    try:
-        result = profile(tracks_of(log)["tool"], settings)
-    except InputError as error:
-        page.text(f"Not measured: {error}.")
-        return
-    page.text(summary.extent(result.to_table()))
-    tracking.add_measures(page, result)
-    tracking.add_smoothness(page, result, float(log["time"][0]))
-    page.section("Integrity")
-    tracking.add_integrity(page, result)

@@ -6,10 +6,10 @@ import numpy as np
 
 from sbip.analysis.footprints import footprints_of
 from sbip.analysis.locomotion_panels import attitude
-from sbip.analysis.report.figures import Figure, colour, figure, line, packed
 from sbip.analysis.skeleton import outline, posed_rows, relief_of
 from sbip.core.log import Log
 from sbip.core.signals import GRAVITY, LEGS, Array
+from sbip.plots.figures import Figure, colour, figure, line, packed
 from sbip.soil.footprints import FLOOR, RIM
 
 _FRAME_INTERVAL = 0.02

@@ -5,13 +5,13 @@ from pathlib import Path
 
 from sbip.analysis import labels
 from sbip.analysis.facts import facts_of
-from sbip.analysis.panels import Panel, Series, nth_style
 from sbip.analysis.preview import preview
-from sbip.analysis.report.figures import Figure, categories, figure, panel_figure
-from sbip.analysis.report.page import MAX_POINTS, Cell, Page
 from sbip.analysis.sweep_results import SweepResults, Table, opened_sweep
 from sbip.core.errors import InputError
 from sbip.core.log import load_log
+from sbip.plots.figures import Figure, categories, figure, panel_figure
+from sbip.plots.page import MAX_POINTS, Cell, Page
+from sbip.plots.panels import Panel, Series, nth_style
 
 MAX_TABLE_ROWS = 2000
 MAX_OVERLAID = 21

@@ -1,12 +1,7 @@
-"""What is worth plotting in a recording, or in an arm's log."""
+"""What is worth plotting in a recording."""
 
-import numpy as np
-
-from sbip.analysis.locomotion_panels import tick_panel
-from sbip.analysis.panels import Panel, Series, thin
-from sbip.core.log import Log
 from sbip.core.signals import Array
-from sbip.profiler.log_tracks import tracks_of
+from sbip.plots.panels import Panel, Series, thin
 from sbip.profiler.tracking import AXES, Track
 
 _KEPT = 200_000  # samples of a derived signal; more than any plot draws
@@ -29,23 +24,6 @@ def track_panels(track: Track) -> dict[str, Panel]:
         "velocity": Panel("Velocity", "mm/s", _per_axis(time, track.velocity, 1e3)),
         "commanded": Panel("Commanded force", "N", _per_axis(time, track.commanded_force)),
         "contact": Panel("Contact force", "N", _per_axis(time, track.contact_force)),
-    }
-    return {name: panel for name, panel in panels.items() if panel.series}
-
-
-def arm_panels(log: Log) -> dict[str, Panel]:
-    time = log["time"]
-    pressing = []
-    if "pressing_force" in log and (log["pressing_force"].any() or log["target_force"].any()):
-        pressing.append(Series("actual", time, log["pressing_force"]))
-        pressing.append(Series("target", time, log["target_force"], 6, "dash"))
-    torques = log["torque"].T if "torque" in log else np.empty((0, 0))
-    joints = [Series(f"joint {i + 1}", time, torque, i) for i, torque in enumerate(torques)]
-    panels = {
-        "pressing": Panel("Pressing force", "N", pressing),
-        **track_panels(tracks_of(log)["tool"]),
-        "torque": Panel("Torque", "N·m", joints),
-        "ticks": tick_panel(log),
     }
     return {name: panel for name, panel in panels.items() if panel.series}
 

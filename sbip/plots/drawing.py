@@ -11,8 +11,8 @@ from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, NullFormatter
 
-from sbip.analysis.panels import COLOURS, Panel, Series
 from sbip.core.errors import printable
+from sbip.plots.panels import COLOURS, Panel, Series
 
 _LINES = {"solid": "-", "dash": "--", "dot": ":", "points": ""}
 _MARKERS = "os^Dv<>"  # so that series can be told apart in black and white

@@ -8,12 +8,11 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from sbip import __version__
-from sbip.analysis.labels import with_unit
-from sbip.analysis.panels import Panel
-from sbip.analysis.report.figures import Figure, panel_figure
+from sbip._version import __version__
 from sbip.core.errors import import_extra
 from sbip.core.output import write_text
+from sbip.plots.figures import Figure, panel_figure
+from sbip.plots.panels import Panel, with_unit
 
 POINT_BUDGET = 450_000  # over all plots against time; each point takes 11 bytes
 MAX_POINTS = 20_000
@@ -147,4 +146,4 @@ def _cell(cell: Cell) -> str:
 
 
 def _asset(name: str) -> str:
-    return files("sbip.analysis.report").joinpath(name).read_text(encoding="utf-8")
+    return files("sbip.plots").joinpath(name).read_text(encoding="utf-8")

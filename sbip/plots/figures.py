@@ -10,8 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sbip.analysis.labels import with_unit
-from sbip.analysis.panels import COLOURS, Panel, Series
+from sbip.plots.panels import COLOURS, Panel, Series, with_unit
 
 Figure = dict[str, Any]
 ALARM = "#b00020"

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from sbip.analysis.panels import Panel, Series
-from sbip.analysis.report.figures import Figure, figure, line
-from sbip.analysis.report.page import Page
-from sbip.analysis.track_panels import track_panels
+from sbip.plots.figures import Figure, figure, line
+from sbip.plots.page import Page
+from sbip.plots.panels import Panel, Series
 from sbip.profiler import Profile, summary
 from sbip.profiler.measure import rotation_drift
+from sbip.profiler.panels import track_panels
 from sbip.profiler.tracking import AXES
 
 

@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 
+from sbip.core.log import Log
 from sbip.core.signals import Array
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
@@ -85,3 +86,16 @@ def thin(time: Array, values: Array, most: int) -> tuple[Array, Array]:
     highest = starts + np.where(missing, -np.inf, stretches).argmax(axis=1)
     rows = np.unique(np.minimum([*lowest, *highest, 0, len(values)], len(values) - 1))
     return time[rows], values[rows]
+
+
+def with_unit(name: str, unit: str) -> str:
+    return f"{name} ({unit})" if unit and name else name or unit
+
+
+def tick_panel(log: Log) -> Panel:
+    time = log["time"]
+    if "tick_time" not in log or len(time) < 2:
+        return Panel("Tick time", "ms", [])
+    series = Series("controller", time, log["tick_time"], 6, scale=1e3, width=0.8)
+    period = float(np.median(np.diff(time))) * 1e3
+    return Panel("Tick time", "ms", [series], {"period": period}, logarithmic=True)
