@@ -1,78 +1,84 @@
-"""Height maps from CSV, NumPy, ESRI ASCII and PNG files."""
+"""A height map as a scenario keeps it: with square cells, without gaps, and packed."""
 
-import warnings
-from collections.abc import Iterable
-from itertools import chain
+import math
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sbip.core.errors import InputError, unknown_choice
-from sbip.core.files import read_text
+from sbip.core.errors import InputError
 from sbip.core.signals import Array
-from sbip.soil.attachments import arrays_of
-from sbip.soil.spreadsheet import LENGTHS, is_number, number_in, rows_of, unit_in
+from sbip.soil.attachments import arrays_of, name_of
+from sbip.soil.rasters import Raster, read_raster, require_size
 
-__all__ = ["MapFacts", "facts_of", "read_heightmap", "values_of"]
+__all__ = ["MapFacts", "facts_of", "notes_on", "read_heightmap", "values_of"]
 
-MAX_VALUES = 5_000_000
-MAX_BYTES = 130_000_000
 _STEPS_PER_UNIT = 100_000
-_LARGEST = 1e6
+_EQUATOR, _ECCENTRICITY = 6_378_137.0, 0.081819191  # WGS 84
+_ABSURD_SLOPE = 10.0
 
 
 class MapFacts(NamedTuple):
     """What a file says of its own grid. What it does not say is not a number."""
 
-    scale: float = 1.0
-    """Metres to a unit of its values."""
+    unit: float = 1.0
     cell: float = np.nan
     x: float = np.nan
     y: float = np.nan
 
+    @property
+    def scale(self) -> float:
+        """Metres to a unit of its values, where the scenario does not say."""
+        if math.isnan(self.unit):
+            raise InputError(
+                "ground.heightmap is a picture of 8 bits, which has no unit: set "
+                "ground.heightmap_scale to the height of white over black, divided by 255"
+            )
+        return self.unit
+
+
+class _Repairs(NamedTuple):
+    """Stored after the facts. Earlier releases stored none."""
+
+    gaps: float = 0
+    was_oblong: float = False
+    was_in_degrees: float = False
+
 
 def read_heightmap(path: Path) -> list[NDArray[Any]]:
-    """The arrays to attach. Differences of whole numbers, byte by byte, compress well."""
-    readers = {
-        ".csv": _text,
-        ".tsv": _text,
-        ".txt": _text,
-        ".asc": _esri,
-        ".npy": _numpy,
-        ".png": _png,
-    }
-    if path.suffix.lower() not in readers:
-        raise unknown_choice("kind of height map", path.suffix, readers)
-    values, facts = readers[path.suffix.lower()](path)
-    if min(values.shape) < 2:
-        raise InputError(f"has {_sides(values.shape)} values; a height map needs at least 2 × 2")
-    if not (values.min() > -_LARGEST and values.max() < _LARGEST):
-        row, column = np.argwhere(~(abs(values) < _LARGEST))[0]
-        raise InputError(
-            f"row {row + 1}, column {column + 1}: {values[row, column]:g} is no height"
-        )
-    values *= _STEPS_PER_UNIT
-    whole = np.rint(values, out=values).astype(np.int64).ravel()
-    shape, first = values.shape, int(whole[0])
-    del values
-    whole = np.diff(whole, prepend=first)
-    step = max(int(np.gcd.reduce(whole)), 1)
-    whole //= step
-    # Small differences of either sign then differ only in their low bytes.
-    signs = whole < 0
-    whole <<= 1
-    np.invert(whole, out=whole, where=signs)
-    width = max(int(whole.max()).bit_length() + 7 >> 3, 1)
-    planes = np.ascontiguousarray(
-        whole.astype("<i8", copy=False).view(np.uint8).reshape(-1, 8).T[:width]
-    )
-    return [np.array(facts), np.array([*shape, first, step]), planes]
+    """The facts, the packed values, and where the file had none."""
+    raster = read_raster(path)
+    gaps, in_degrees = np.isnan(raster.values), _is_in_degrees(raster)
+    if gaps.all():
+        raise InputError("has no heights: every value is NODATA")
+    if in_degrees:
+        raster = _in_metres(raster)
+    values, cell, count = _filled(raster.values, gaps), min(raster.cell), int(gaps.sum())
+    if oblong := max(raster.cell) > cell * (1 + 1e-6):
+        values = _squared(values, raster.cell)
+        gaps = _squared(gaps.astype(float), raster.cell) > 0.5
+    facts = *MapFacts(raster.unit, cell, *raster.origin), *_Repairs(count, oblong, in_degrees)
+    return [np.array(facts, float), *_packed(values), np.packbits(gaps if count else False)]
 
 
 def facts_of(attached: str) -> MapFacts:
-    return MapFacts(*arrays_of(attached, 1)[0].tolist())
+    return MapFacts(*arrays_of(attached, 1)[0][:4].tolist())
+
+
+@lru_cache(maxsize=16)
+def notes_on(attached: str) -> tuple[str, ...]:
+    """How the map differs from its file."""
+    repairs, cell = _Repairs(*arrays_of(attached, 1)[0][4:].tolist()), facts_of(attached).cell
+    notes = {
+        f"{repairs.gaps:,.0f} values are missing; each takes the nearest height": repairs.gaps,
+        "its cells are in degrees; it is laid out in metres, x to the east, about its centre": (
+            repairs.was_in_degrees
+        ),
+        f"its cells are oblong; interpolated to squares of {cell:.4g} m": repairs.was_oblong,
+    }
+    return tuple(f"{name_of(attached)}: {text}" for text, holds in notes.items() if holds)
 
 
 def values_of(attached: str) -> Array:
@@ -89,121 +95,65 @@ def values_of(attached: str) -> Array:
     return np.cumsum(whole, out=whole).reshape(rows, columns) / _STEPS_PER_UNIT
 
 
-def _sides(shape: Iterable[float]) -> str:
-    return " × ".join(f"{side:.0f}" for side in shape)
-
-
-def _require_size(rows: float, columns: float) -> None:
-    if rows * columns > MAX_VALUES:
-        raise InputError(
-            f"has {_sides((rows, columns))} values, more than the limit of {MAX_VALUES:,}; "
-            "crop it or make it coarser"
-        )
-
-
-def _numbers(cells: list[str], line: int) -> Array:
-    try:
-        return np.array(cells, float)
-    except ValueError:
-        return np.array([number_in(cell, line) for cell in cells])
-
-
-def _text(path: Path) -> tuple[Array, MapFacts]:
-    text, scale = read_text(path, MAX_BYTES), 1.0
-    values, count, indent, first = np.empty((0, 0)), 0, 0, 0
-    for line, cells in rows_of(text):
-        filled = [i for i, cell in enumerate(cells) if cell]
-        if (not count or cells[filled[0]].startswith("# ")) and not _is_data(cells, filled):
-            units = {unit_in(cell) for cell in cells if cell.endswith((")", "]"))}
-            scale = next((LENGTHS[unit] for unit in LENGTHS if unit in units and not count), scale)
-            continue
-        if not count:
-            indent, first, width = filled[0], line, filled[-1] + 1 - filled[0]
-            lines = text.count("\n") + 2 - line - text.endswith("\n")
-            # Blank lines may double the count, so the limit is checked again as rows come.
-            _require_size(lines if lines * width > 2 * MAX_VALUES else 1, width)
-            values = np.empty((lines, width))
-            if width > 3 and cells[indent:] in (
-                [str(i) for i in range(k, width + k)] for k in (0, 1)
-            ):
-                raise InputError(f"line {line} numbers the columns; save the heights alone")
-        if filled[0] < indent:
-            raise InputError(
-                f"line {first} lacks its first value; fill it in, or save it without labels"
-            )
-        if filled[-1] + 1 - indent != values.shape[1]:
-            raise InputError(
-                f"is ragged: line {line} has {filled[-1] + 1 - indent} values, "
-                f"but line {first} has {values.shape[1]}"
-            )
-        values[count] = _numbers(cells[indent : filled[-1] + 1], line)
-        count += 1
-        _require_size(count, values.shape[1])
-    return values[:count], MapFacts(scale)
-
-
-def _is_data(cells: list[str], filled: list[int]) -> bool:
-    """Rather than a title. A first row with a bad cell is data, so that it is reported."""
-    numbers = sum(is_number(cells[i]) for i in filled)
-    return len(filled) > 1 and (2 * numbers > len(filled) or is_number(cells[filled[0]]))
-
-
-def _esri(path: Path) -> tuple[Array, MapFacts]:
-    """Its rows run from north to south, and need not each be on one line."""
-    header: dict[str, float] = {}
-    lines = (
-        (line, words)
-        for line, text in enumerate(read_text(path, MAX_BYTES).split("\n"), 1)
-        if (words := text.split())
+def _packed(values: Array) -> list[NDArray[Any]]:
+    """Differences of whole numbers, byte by byte, compress well."""
+    values *= _STEPS_PER_UNIT
+    whole = np.rint(values, out=values).astype(np.int64).ravel()
+    shape, first = values.shape, int(whole[0])
+    del values
+    whole = np.diff(whole, prepend=first)
+    step = max(int(np.gcd.reduce(whole)), 1)
+    whole //= step
+    # Small differences of either sign then differ only in their low bytes.
+    signs = whole < 0
+    whole <<= 1
+    np.invert(whole, out=whole, where=signs)
+    width = max(int(whole.max()).bit_length() + 7 >> 3, 1)
+    planes = np.ascontiguousarray(
+        whole.astype("<i8", copy=False).view(np.uint8).reshape(-1, 8).T[:width]
     )
-    line, words = 0, [""]
-    for line, words in lines:
-        if is_number(words[0]):
-            break
-        header[words[0].lower()] = (
-            np.nan if words[-1].lower() == "nan" else number_in(words[-1], line)
-        )
-    for key in ("ncols", "nrows", "cellsize"):
-        if not header.get(key, 0) > 0:
-            raise InputError(f"an ESRI grid needs a positive {key} in its header")
-    rows, columns, cell = int(header["nrows"]), int(header["ncols"]), header["cellsize"]
-    _require_size(rows, columns)
-    values = np.concatenate([_numbers(w, n) for n, w in chain([(line, words)], lines)])
-    if len(values) != rows * columns:
-        raise InputError(f"is ragged: it has {len(values)} values, not {_sides((rows, columns))}")
-    values = values.reshape(rows, columns)
-    for row, column in np.argwhere(values == header.get("nodata_value", -9999))[:1]:
-        raise InputError(f"row {row + 1}, column {column + 1} is NODATA; fill the gaps or crop it")
-    x, y = (
-        header.get(f"{axis}llcenter", header.get(f"{axis}llcorner", np.nan) + cell / 2)
-        for axis in "xy"
+    return [np.array([*shape, first, step]), planes]
+
+
+def _is_in_degrees(raster: Raster) -> bool:
+    """A text grid names no projection. In degrees, taken as metres, it is all cliffs."""
+    (x, y), cell = raster.origin, max(raster.cell)
+    # A laboratory's scan has the same small figures, and may have its heights in millimetres.
+    whole_millimetres = cell >= 0.002 and math.isclose(1e3 * cell, round(1e3 * cell))
+    if not (-181 < x < 361 and abs(y) < 90 and cell < 0.1) or whole_millimetres:
+        return False
+    rises = np.abs(np.diff(raster.values))
+    return bool(np.nansum(rises) * raster.unit > _ABSURD_SLOPE * cell * np.isfinite(rises).sum())
+
+
+def _in_metres(raster: Raster) -> Raster:
+    """On the plane that touches the Earth at the map's centre."""
+    latitude = math.radians(raster.origin[1] + raster.cell[1] * (len(raster.values) - 1) / 2)
+    flattening = 1 - (_ECCENTRICITY * math.sin(latitude)) ** 2
+    east = _EQUATOR * math.cos(latitude) / flattening**0.5
+    north = _EQUATOR * (1 - _ECCENTRICITY**2) / flattening**1.5
+    cell = abs(east) * math.radians(raster.cell[0]), north * math.radians(raster.cell[1])
+    rows, columns = raster.values.shape
+    return raster._replace(
+        cell=cell, origin=(cell[0] * (1 - columns) / 2, cell[1] * (1 - rows) / 2)
     )
-    return np.ascontiguousarray(values[::-1]), MapFacts(1.0, cell, x, y)
 
 
-def _numpy(path: Path) -> tuple[Array, MapFacts]:
-    try:
-        values = np.lib.format.open_memmap(path, "r")
-    except (ValueError, OSError, EOFError):
-        raise InputError("is not a whole .npy file of numbers") from None
-    if values.ndim != 2 or values.dtype.kind not in "iuf":
-        raise InputError(
-            f"holds {values.dtype} of shape {values.shape}, not a 2-D array of heights"
-        )
-    _require_size(*values.shape)
-    return np.array(values, float, order="C"), MapFacts()
+def _filled(values: Array, gaps: NDArray[np.bool_]) -> Array:
+    """As past the map's edge, the last values go on."""
+    if not gaps.any():
+        return values
+    from scipy.ndimage import distance_transform_edt
+
+    nearest = distance_transform_edt(gaps, return_distances=False, return_indices=True)
+    return np.array(values[tuple(nearest)])
 
 
-def _png(path: Path) -> tuple[Array, MapFacts]:
-    from PIL import Image
-
-    try:
-        with warnings.catch_warnings(action="ignore"), Image.open(path, formats=["PNG"]) as image:
-            _require_size(image.height, image.width)
-            if not image.mode.startswith("I"):
-                raise InputError(f"is a PNG of mode {image.mode}; save it as 16-bit greyscale")
-            return np.array(image, float), MapFacts(scale=1e-3)
-    except Image.DecompressionBombError:
-        raise InputError(f"has far more values than the limit of {MAX_VALUES:,}") from None
-    except (OSError, SyntaxError):
-        raise InputError("is not a whole PNG file") from None
+def _squared(values: Array, cell: tuple[float, float]) -> Array:
+    """Interpolated along the longer side of its cells, so that no detail is lost."""
+    if cell[1] > cell[0]:
+        return np.ascontiguousarray(_squared(values.T, cell[::-1]).T)
+    known, stretch = np.arange(values.shape[1]), cell[0] / cell[1]
+    require_size(len(values), known[-1] * stretch + 2)
+    wanted = np.arange(math.ceil(known[-1] * stretch - 1e-9) + 1) / stretch
+    return np.array([np.interp(wanted, known, row) for row in values])
