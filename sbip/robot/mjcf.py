@@ -13,6 +13,7 @@ import pinocchio as pin
 from sbip.core.errors import InputError
 from sbip.core.files import MAX_TEXT_BYTES, read_bytes, read_text
 from sbip.core.signals import Array
+from sbip.robot.actuators import delays, is_enabled, torque_limit, with_rotors
 from sbip.robot.source import MAX_FILES, Source
 from sbip.robot.urdf import MAX_LINKS, origin_keys, xml_tree
 
@@ -38,15 +39,26 @@ def read_mjcf(path: Path) -> Source:
     root = np.bincount(model.body_rootid, model.body_jntnum)[1:].argmax() + 1
     bodies = np.flatnonzero(model.body_rootid == root).tolist()
     joints = [j for j in range(model.njnt) if model.jnt_bodyid[j] in bodies[1:]]
-    armature = {_name(model.joint(j)): _drive(model, j, "armature") for j in joints}
+    armature = {_name(model.joint(j)): with_rotors(model, j, "armature") for j in joints}
     unmodelled = {
-        "joint springs": model.jnt_stiffness[joints].any(),
+        "joint springs": any(_has(model, f"jnt_stiffness{each}", joints) for each in ("", "poly")),
+        "nonlinear damping": _has(model, "dof_dampingpoly", model.jnt_dofadr[joints])
+        or _has(model, "actuator_dampingpoly", slice(None)),
+        "gravity compensation": model.body_gravcomp[bodies].any(),
         "ball joints' motion": (model.jnt_type[joints] == _JOINT.mjJNT_BALL).any(),
         "tendons": model.ntendon,
         "equality constraints": model.neq,
+        "keyframes; a robot file's standing key sets the pose": model.nkey,
     }
     notes = tuple(f"leaving out its {what}" for what, found in unmodelled.items() if found)
-    return Source(_urdf(model, bodies, path.stem), tuple(includes.values()), armature, notes)
+    timing = {_name(model.joint(j)): delays(model, j) for j in joints}
+    urdf = _urdf(model, bodies, path.stem)
+    return Source(urdf, tuple(includes.values()), armature, notes, timing)
+
+
+def _has(model: Any, figure: str, places: Any) -> bool:
+    """Older releases of MuJoCo lack some figures."""
+    return hasattr(model, figure) and bool(getattr(model, figure)[places].any())
 
 
 def _includes(path: Path) -> dict[str, Path]:
@@ -214,48 +226,12 @@ def _add_moving_joint(
     joint.set("type", kind if source.limited[0] or kind == "prismatic" else "continuous")
     SubElement(joint, "axis", _numbers(xyz=source.axis))
     lower, upper = source.range * source.limited[0]
-    limits = _numbers(lower=lower, upper=upper, effort=_torque_limit(model, index), velocity=0)
+    limits = _numbers(lower=lower, upper=upper, effort=torque_limit(model, index), velocity=0)
     SubElement(joint, "limit", limits)
-    friction = source.frictionloss[0]
-    SubElement(
-        joint, "dynamics", _numbers(damping=_drive(model, index, "damping"), friction=friction)
-    )
+    friction = source.frictionloss[0] * is_enabled(model, "FRICTIONLOSS", "CONSTRAINT")
+    damping = with_rotors(model, index, "damping") * is_enabled(model, "DAMPER", "PASSIVE")
+    SubElement(joint, "dynamics", _numbers(damping=damping, friction=friction))
     return anchor.inverse()
-
-
-def _actuators(model: Any, joint: int) -> list[int]:
-    kinds = int(mujoco.mjtTrn.mjTRN_JOINT), int(mujoco.mjtTrn.mjTRN_JOINTINPARENT)
-    on_joints = np.isin(model.actuator_trntype, kinds)
-    return list(np.flatnonzero(on_joints & (model.actuator_trnid[:, 0] == joint)))
-
-
-def _drive(model: Any, joint: int, figure: str) -> float:
-    """A joint's armature or damping, with that of its actuators through their gears."""
-    own = getattr(model, f"dof_{figure}")[model.jnt_dofadr[joint]]
-    rotors = getattr(model, f"actuator_{figure}", np.zeros(model.nu))
-    return float(
-        own + sum(rotors[i] * model.actuator_gear[i, 0] ** 2 for i in _actuators(model, joint))
-    )
-
-
-def _torque_limit(model: Any, joint: int) -> float:
-    """What its actuators can give either way; zero if nothing bounds that."""
-
-    def bound(limited: Array, ranges: Array, index: int) -> float:
-        return float(np.abs(ranges[index]).min()) if limited[index] else np.inf
-
-    torques = []
-    for i in _actuators(model, joint):
-        force = bound(model.actuator_forcelimited, model.actuator_forcerange, i)
-        fixed_gain = model.actuator_gaintype[i] == mujoco.mjtGain.mjGAIN_FIXED
-        if fixed_gain and model.actuator_biastype[i] == mujoco.mjtBias.mjBIAS_NONE:  # a motor
-            control = bound(model.actuator_ctrllimited, model.actuator_ctrlrange, i)
-            force = min(force, control * abs(float(model.actuator_gainprm[i, 0])))
-        torques.append(force * abs(float(model.actuator_gear[i, 0])))
-    limit = min(
-        sum(torques) or np.inf, bound(model.jnt_actfrclimited, model.jnt_actfrcrange, joint)
-    )
-    return limit if np.isfinite(limit) else 0.0
 
 
 def _shapes(model: Any, body: int, frame: pin.SE3) -> Iterator[Element]:

@@ -17,3 +17,5 @@ class Source:
     armature: Mapping[str, float] = field(default_factory=dict)
     """By the joint's name."""
     notes: tuple[str, ...] = ()
+    delays: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+    """By the joint's name: its drive's delay, and the time constant of its torque."""

@@ -134,3 +134,54 @@ def test_it_walks_and_its_log_outlives_an_edit_of_an_included_file(tmp_path, cap
     part.write_text(dog().replace('mass="8"', 'mass="9"'), encoding="utf-8")
     assert main(["run", str(log), "--out", str(tmp_path / "again")]) == 0
     assert "matches the log exactly" in "".join(capsys.readouterr())
+
+
+MOTOR = '<motor joint="a1" gear="10" ctrlrange="-2 2"/>'
+DRIVES = {
+    "after a pid": ('<pid joint="b1" kp="9" forcerange="-1 1"/>' + MOTOR, ""),
+    "after an orientation": ('<orientation site="s" refsite="r" kp="1"/>' + MOTOR, ""),
+    "disabled": (MOTOR + '<motor joint="a1" group="3" armature="1"/>', 'actuatorgroupdisable="3"'),
+    "with a damper": (MOTOR + '<damper joint="a1" kv="1" ctrlrange="0 1"/>', ""),
+    "one each way": (
+        '<motor joint="a1" ctrlrange="0 30"/><motor joint="a1" gear="-2" ctrlrange="0 11"/>',
+        "",
+    ),
+    "by voltage": (
+        '<dcmotor joint="a1" motorconst=".1" resistance=".5" ctrlrange="-24 24" gear="6"/>',
+        "",
+    ),
+    "integrating": (
+        '<general joint="a1" dyntype="integrator" ctrlrange="-1 1" actrange="-7 7" gainprm="3"/>',
+        "",
+    ),
+}
+
+
+@pytest.mark.skipif(mujoco.mj_version() < 4_000_000, reason="these actuators are newer")
+@pytest.mark.parametrize("name", DRIVES)
+def test_a_drive_gives_what_it_gives_in_mujoco_at_full_command(tmp_path, name):
+    actuators, option = DRIVES[name]
+    text = without_assets(dog()).replace(MOTOR, actuators)
+    text = text.replace("<freejoint/>", '<freejoint/><site name="s"/>')
+    text = text.replace("<worldbody>", f'<option {option}/><worldbody><site name="r"/>')
+    model = mujoco.MjModel.from_xml_string(text)
+    data, torques = mujoco.MjData(model), []
+    for command in np.random.default_rng(0).choice([-1e3, 1e3], (40, model.nu)):
+        data.ctrl, data.act = command, np.clip(command[0], -7, 7)
+        mujoco.mj_forward(model, data)
+        torques.append(data.qfrc_actuator[6:].copy())
+    robot = sbip.load_robot(saved(tmp_path, text))
+    either_way = np.minimum(np.max(torques, axis=0), -np.min(torques, axis=0))
+    assert robot.torque_limits == pytest.approx(either_way)
+    rotors = model.dof_M0[6] - mujoco.MjModel.from_xml_string(without_assets(dog())).dof_M0[6]
+    assert robot.model.armature[6] == pytest.approx(0.01 + rotors)
+
+
+def test_losses_that_the_file_switches_off_are_off(tmp_path):
+    text = dog().replace("<asset>", '<option><flag frictionloss="disable"/></option><asset>')
+    assert not sbip.load_robot(saved(tmp_path, text)).dry_friction.any()
+
+
+def test_keyframes_are_not_dropped_in_silence(tmp_path):
+    text = dog().replace("</mujoco>", '<keyframe><key name="home"/></keyframe></mujoco>')
+    assert "keyframes" in " ".join(sbip.load_robot(saved(tmp_path, text)).notes)
