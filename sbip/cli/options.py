@@ -17,6 +17,7 @@ from sbip.core.log import load_log
 from sbip.robot import load_robot
 from sbip.runner.choice import Choice, choose, import_own
 from sbip.scenario.source import POLICY, find_log
+from sbip.soil.heightmap import notes_on
 
 
 def add_scenario_options(parser: argparse.ArgumentParser) -> None:
@@ -124,13 +125,15 @@ def print_notes(runs: Iterable[tuple[Any, Factory | None]]) -> None:
             if scenario.robot not in robots:
                 robots[scenario.robot] = load_robot(scenario.robot)
                 texts += robots[scenario.robot].notes
+            if scenario.ground.heightmap:
+                texts += notes_on(scenario.ground.heightmap)
             if (
                 scenario.controller.policy
                 and (pair := (scenario.robot, scenario.controller)) not in policies
             ):
                 from sbip.runner.locomotion import controller_for
 
-                controller_for(scenario, robots[scenario.robot])
+                texts += controller_for(scenario, robots[scenario.robot]).notes
                 policies.add(pair)
             if factory and (unused := [k for k in scenario.own_settings() if "." in k]):
                 texts.append(f"{factory.name} is not told of {', '.join(unused)}")

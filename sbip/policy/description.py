@@ -12,12 +12,16 @@ TERMS = {
     "linear_velocity": 3,
     "angular_velocity": 3,
     "gravity": 3,
+    "euler_angles": 3,
+    "roll_pitch": 2,
     "command": 3,
     "joint_positions": 12,
     "joint_velocities": 12,
     "last_action": 12,
+    "gait_phase": 2,
 }
 """How many numbers each has."""
+SINE_AND_COSINE = (0.0, 0.25)
 
 Numbers = float | tuple[float, ...]
 
@@ -31,11 +35,37 @@ def _require_length(key: str, value: Numbers, length: int) -> None:
 class Term:
     term: str
     scale: Numbers = 1.0
+    clip: tuple[float, float] | None = None
+    """Before the scale."""
+    frames: int | None = None
+    period: float | None = None
+    """Of a gait clock, which gives sin 2π(t / period + offset) for each of its offsets."""
+    offsets: tuple[float, ...] | None = None
+    still_below: float | None = None
+    """The clock reads zero while the command's norm is less."""
 
     def __post_init__(self) -> None:
         if self.term not in TERMS:
             raise unknown_choice("term", self.term, TERMS)
-        _require_length("scale", self.scale, TERMS[self.term])
+        if self.term != "gait_phase":
+            for key in ("period", "offsets", "still_below"):
+                if getattr(self, key) is not None:
+                    raise InputError(f"{key} is only for the term gait_phase")
+        elif self.period is None:
+            raise InputError("gait_phase needs its period, in seconds")
+        if self.offsets is not None and not 1 <= len(self.offsets) <= 100:
+            raise InputError("offsets must list 1 to 100 shares of the period")
+        if self.clip and not self.clip[0] < self.clip[1]:
+            raise InputError("clip must be the lower bound, then the upper")
+        _require_length("scale", self.scale, self.size)
+        require_between(self, 1, 1000, "frames")
+        require_between(self, 0.01, 100, "period")
+        require_between(self, -1, 1, "offsets")
+        require_between(self, 0, 100, "still_below")
+
+    @property
+    def size(self) -> int:
+        return len(self.offsets) if self.offsets else TERMS[self.term]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,10 +79,13 @@ class Description:
     kd: Numbers
     observation: tuple[Term, ...]
     frames: int = 1
-    history: Literal["by_frame", "by_term"] = "by_frame"
+    history: Literal["by_frame", "by_term"] | None = None
+    frame_order: Literal["oldest_first", "newest_first"] | None = None
     first_frames: Literal["zero", "repeat"] = "zero"
     clip_observations: float | None = None
     clip_actions: float | None = None
+    state: dict[str, str] | None = None
+    """A recurrent network's inputs, each with the output that it takes at the next step."""
 
     def __post_init__(self) -> None:
         if len(self.joints) != 12 or len(set(self.joints)) != 12:
@@ -83,9 +116,13 @@ class Description:
         return "".join(f"{key} = {_toml(value)}\n" for key, value in table.items())
 
 
+def _key(name: str) -> str:
+    return name if name.isascii() and name.isidentifier() else _toml(name)
+
+
 def _toml(value: Any) -> str:
     if isinstance(value, dict):
-        return f"{{ {', '.join(f'{key} = {_toml(item)}' for key, item in value.items())} }}"
+        return f"{{ {', '.join(f'{_key(key)} = {_toml(item)}' for key, item in value.items())} }}"
     if isinstance(value, list) and isinstance(value[0], dict):
         return "[\n" + "".join(f"    {_toml(item)},\n" for item in value) + "]"
     return json.dumps(value, ensure_ascii=False)

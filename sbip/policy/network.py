@@ -1,130 +1,149 @@
-"""An ONNX network as a controller."""
+"""An ONNX network, with its inputs fitted to a policy's observation and to its own state."""
 
 import math
+import re
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from sbip.core.errors import InputError, import_extra
-from sbip.core.files import Location, build, locate, read_toml, without_version
-from sbip.core.signals import JointCommand, Measurement, State, Velocity
-from sbip.policy.description import VERSION, Description
+from sbip.core.errors import InputError, import_extra, unknown_choice
 from sbip.policy.wiring import Wiring
-from sbip.robot import Robot
 
 MAX_NETWORK_BYTES = 500_000_000
 _TYPES = {"tensor(float)": np.float32, "tensor(double)": np.float64}
-_STILL = Velocity()
-_PATIENCE = 8  # bad observations in a row that are ridden through
-_EARLY = 1e-6  # s by which a call may come before its time
+_DIRECTION = re.compile(r"(?i)(?<![a-z])(in|out|input|output|prev|next|new)(?![a-z])|[\W_]")
+_NUDGE = 0.05
+_DOMINANT = 2.0
 
 
-def load_policy(path: Location, robot: Robot) -> "Policy":
-    """The policy that a TOML file describes, as a controller of this robot."""
-    if not isinstance(robot, Robot):
-        raise InputError(f"robot must come from sbip.load_robot, not be {robot!r}")
-    file = locate("policy", path, {})
-    if file.suffix.lower() == ".onnx":
-        raise InputError(f"{file}: is a network; give the TOML file that describes it")
-    description = build(Description, without_version(read_toml(file), VERSION, file), file)
+def open_session(path: Path) -> Any:
+    runtime = import_extra("onnxruntime", "policy")
+    if path.stat().st_size > MAX_NETWORK_BYTES:
+        raise InputError(f"{path.name} is over the limit of {MAX_NETWORK_BYTES / 1e6:g} MB")
+    options = runtime.SessionOptions()
+    options.intra_op_num_threads = 1  # repeatable, and sweeps fill the cores themselves
+    options.log_severity_level = 4
     try:
-        wiring = Wiring(description, robot)
-        return Policy(
-            wiring, _Network(locate("network", description.network, {}, file.parent), wiring)
-        )
-    except InputError as error:
-        raise InputError(f"{file}: {error}") from None
+        return runtime.InferenceSession(path, options, ["CPUExecutionProvider"])
+    except Exception as error:  # onnxruntime's errors share no other base
+        raise _does_not_run(path.name, error) from None
 
 
-class _Network:
-    def __init__(self, path: Path, wiring: Wiring) -> None:
-        runtime = import_extra("onnxruntime", "policy")
-        if path.stat().st_size > MAX_NETWORK_BYTES:
-            raise InputError(f"{path.name} is over the limit of {MAX_NETWORK_BYTES / 1e6:g} MB")
-        options = runtime.SessionOptions()
-        options.intra_op_num_threads = 1  # repeatable, and sweeps fill the cores themselves
-        options.log_severity_level = 4
+def _does_not_run(name: str, error: Exception) -> InputError:
+    cause = " ".join(str(error).split())[-200:]
+    return InputError(f"{name} is not an ONNX network that runs: {cause}")
+
+
+class Network:
+    """A function from the input that a `Wiring` gives to 12 actions. It keeps any state."""
+
+    def __init__(self, session: Any, wiring: Wiring, name: str) -> None:
+        self._session = session
         try:
-            self._session = runtime.InferenceSession(path, options, ["CPUExecutionProvider"])
-            self._fit_input(wiring)
-            shape = self(np.zeros(wiring.size)).shape
+            self._connect(wiring)
+            self.reset()
+            for _ in range(2):  # the second takes the state that the first gave
+                if (count := len(self(np.zeros(wiring.size)))) != 12:
+                    raise InputError(f"gives {count} actions, not 12")
+            if wiring.description.frame_order is None:
+                self._require_oldest_first(wiring)
         except InputError as error:
-            raise InputError(f"the network {path.name} {error}") from None
-        except Exception as error:  # onnxruntime's errors share no other base
-            cause = " ".join(str(error).split())[-200:]
-            raise InputError(f"{path.name} is not an ONNX network that runs: {cause}") from None
-        if shape != (12,):
-            raise InputError(f"the network {path.name} gives {shape[0]} actions, not 12")
-
-    def _fit_input(self, wiring: Wiring) -> None:
-        inputs, frames = self._session.get_inputs(), wiring.description.frames
-        if len(inputs) != 1:
-            names = ", ".join(each.name for each in inputs)
-            raise InputError(f"has {len(inputs)} inputs ({names}); it must have one, and no state")
-        (first,) = inputs
-        if first.type not in _TYPES:
-            raise InputError(f"takes {first.type}; choose from: {', '.join(_TYPES)}")
-        # A size that is a name, such as "batch", is free.
-        shape = [size if isinstance(size, int) else 1 for size in first.shape or [1, None]]
-        if not isinstance((first.shape or [None])[-1], int):
-            shape[-1] = wiring.size // math.prod(shape)
-        if math.prod(shape) != wiring.size:
-            raise InputError(
-                f"takes {math.prod(shape)} numbers, but observation and frames give "
-                f"{wiring.size // frames} × {frames} = {wiring.size}"
-            )
-        self._name, self._type, self._shape = first.name, _TYPES[first.type], shape
-        self._outputs = [self._session.get_outputs()[0].name]
-
-    def __call__(self, row: Any) -> Any:
-        given = {self._name: row.astype(self._type).reshape(self._shape)}
-        return np.ravel(self._session.run(self._outputs, given)[0])
-
-
-class Policy:
-    """Runs the network `rate` times a second, by the observations' clock, and holds its targets.
-
-    A bad observation is ridden through. Lasting ones, or an action that is not finite, give pure
-    damping, and `fault` says why, until `reset()`.
-    """
-
-    def __init__(self, wiring: Wiring, network: _Network) -> None:
-        self.description = wiring.description
-        self._wiring, self._network = wiring, network
-        self.reset()
+            raise InputError(f"the network {name} {error}") from None
+        except Exception as error:
+            raise _does_not_run(name, error) from None
 
     def reset(self) -> None:
-        self._wiring.reset()
-        self.fault: str | None = None
-        self._command = self._damping = self._wiring.command(np.zeros(12))
-        self._damping[2] = 0
-        self._due = self._latest = -math.inf
-        self._misses = 0
+        self._state = dict(self._first_state)
 
-    def step(self, observation: State | Measurement, velocity: Velocity = _STILL) -> JointCommand:
-        if self.fault is None:
-            trouble = self._tick(observation, velocity)
-            self._misses = 0 if trouble is None else self._misses + 1
-            if self._misses > _PATIENCE:
-                self.fault = f"bad observations: {trouble}"
-        return JointCommand(*(self._command if self.fault is None else self._damping).copy())
+    def __call__(self, row: Any) -> Any:
+        given = {
+            name: row[part].astype(kind).reshape(shape) for name, part, kind, shape in self._inputs
+        }
+        action, *state = self._session.run(self._outputs, given | self._state)
+        self._state = dict(zip(self._state, state, strict=True))
+        return np.ravel(action)
 
-    def _tick(self, observation: State | Measurement, velocity: Velocity) -> str | None:
-        time, period = observation.time, 1 / self.description.rate
-        # Compared with the last alone, so that one wild time does not shut out those after it.
-        previous, self._latest = self._latest, time
-        if not math.isfinite(time) or time <= previous:
-            return "their time does not advance"
-        if 0 < self._due - _EARLY - time <= period:
-            return None
-        try:
-            row = self._wiring.observe(observation, velocity)
-        except ValueError as error:
-            return str(error)
-        self._due = (self._due if abs(time - self._due) < period else time) + period
-        try:
-            self._command = self._wiring.command(self._network(row))
-        except ValueError:
-            self.fault = "the network's action is not finite"
-        return None
+    def _connect(self, wiring: Wiring) -> None:
+        inputs = {each.name: each for each in self._session.get_inputs()}
+        outputs = {each.name: each for each in self._session.get_outputs()}
+        for each in inputs.values():
+            if each.type not in _TYPES:
+                raise InputError(f"takes {each.type}; choose from: {', '.join(_TYPES)}")
+        if (state := wiring.description.state) is None:
+            state = _recurrent(inputs, outputs, (wiring.size, int((wiring.ages == 0).sum())))
+        for what, names, known in (("input", state, inputs), ("output", state.values(), outputs)):
+            for name in set(names) - set(known):
+                raise InputError(f"has an {unknown_choice(f'{what} in state:', name, known)}")
+        self._first_state = {
+            name: np.zeros(_shape(inputs[name]), _TYPES[inputs[name].type]) for name in state
+        }
+        actions = [name for name in outputs if name not in state.values()]
+        self._outputs = [*actions[:1], *state.values()]
+        observed = [each for name, each in inputs.items() if name not in state]
+        self._inputs = [_fitted(each, wiring, len(observed) > 1) for each in observed]
+        if not (actions and any(isinstance(part, slice) for _, part, _, _ in self._inputs)):
+            raise InputError(f"has no input for all {wiring.size} numbers, or no output but state")
+
+    def _require_oldest_first(self, wiring: Wiring) -> None:
+        """A trained network heeds all its frames, and the newest far more than any other."""
+        ages, random = wiring.ages, np.random.default_rng(0)
+        if not ages.any() or len(set(np.bincount(ages))) > 1:
+            return
+
+        def answer(row: Any) -> Any:
+            self.reset()
+            return self(row)
+
+        at_rest, nudges = answer(np.zeros(wiring.size)), random.normal(0, _NUDGE, (8, wiring.size))
+        with np.errstate(all="ignore"):
+            *others, first = (
+                np.linalg.norm([answer(nudge * (ages == age)) - at_rest for nudge in nudges])
+                for age in range(ages.max() + 1)
+            )
+        if min(others) > 0 and first > _DOMINANT * max(others):
+            raise InputError(
+                f"heeds its first frame {first / max(others):.1f} times as much as any other, so "
+                'that seems to be the newest: set frame_order = "newest_first", or "oldest_first"'
+            )
+
+
+def _shape(port: Any) -> list[int]:
+    """A size that is a name, such as "batch", is free."""
+    return [size if isinstance(size, int) else 1 for size in port.shape or [1, None]]
+
+
+def _recurrent(
+    inputs: dict[str, Any], outputs: dict[str, Any], observations: tuple[int, int]
+) -> dict[str, str]:
+    """Inputs with the outputs that feed them: by name, as h_in and h_out, or else by shape."""
+    stems = {_DIRECTION.sub("", name): name for name in outputs}
+    state = {n: stems[s] for n in inputs if (s := _DIRECTION.sub("", n)) and s in stems}
+    state = state if len(state) < len(inputs) else {}
+    for name in [each for each in inputs if each not in state][1:]:
+        shape = _shape(inputs[name])
+        free = [each for each in outputs if each not in state.values()][1:]
+        if alike := [each for each in free if _shape(outputs[each]) == shape]:
+            state[name] = alike[0]
+        elif math.prod(shape) not in observations:
+            raise InputError(
+                f"has an input, {name}, that is no observation and that no output fits; "
+                f'if it is recurrent, add state = {{ "{name}" = "OUTPUT" }}'
+            )
+    return state
+
+
+def _fitted(port: Any, wiring: Wiring, is_one_of_several: bool) -> tuple[str, Any, Any, list[int]]:
+    """An input's name, its part of the observation, its type and its shape."""
+    shape, newest = _shape(port), np.flatnonzero(wiring.ages == 0)
+    if not isinstance((port.shape or [None])[-1], int):
+        shape[-1] = wiring.size // math.prod(shape)
+    if math.prod(shape) == wiring.size:
+        return port.name, slice(None), _TYPES[port.type], shape
+    if is_one_of_several and math.prod(shape) == len(newest):
+        return port.name, newest, _TYPES[port.type], shape
+    frames = wiring.ages.max() + 1
+    product = f"{len(newest)} × {frames} = " * int(len(newest) * frames == wiring.size)
+    raise InputError(
+        f"takes {math.prod(shape)} numbers, but observation and frames give {product}{wiring.size}"
+    )

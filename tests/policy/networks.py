@@ -19,7 +19,7 @@ TERMS = (
 )
 
 
-def save_network(path, weights, shape=None, spare_inputs=()):
+def save_network(path, weights, shape=None, spare_inputs=(), metadata=None):
     inputs = [("observations", shape or ["batch", len(weights)]), *((x, [1]) for x in spare_inputs)]
     graph = helper.make_graph(
         [helper.make_node("MatMul", ["observations", "weights"], ["actions"])],
@@ -28,9 +28,13 @@ def save_network(path, weights, shape=None, spare_inputs=()):
         [helper.make_tensor_value_info("actions", TensorProto.FLOAT, None)],
         [numpy_helper.from_array(np.float32(weights), "weights")],
     )
-    onnx.save(
-        helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 13)]), path
-    )
+    save_graph(path, graph, metadata)
+
+
+def save_graph(path, graph, metadata=None):
+    model = helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 13)])
+    helper.set_model_props(model, metadata or {})
+    onnx.save(model, path)
 
 
 def gentle(inputs=45, seed=0):

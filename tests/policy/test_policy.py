@@ -24,7 +24,10 @@ def reading(time, seed=0):
 
 @pytest.mark.parametrize("history", ["by_frame", "by_term"])
 @pytest.mark.parametrize("first_frames", ["zero", "repeat"])
-def test_the_targets_are_those_that_the_manual_defines(tmp_path, history, first_frames):
+@pytest.mark.parametrize("frame_order", ["oldest_first", "newest_first"])
+def test_the_targets_are_those_that_the_manual_defines(
+    tmp_path, history, first_frames, frame_order
+):
     order, pose = np.random.default_rng(1).permutation(12), np.linspace(-1, 1, 12)
     weights = 10 * gentle(3 * 45)
     scales = {
@@ -44,6 +47,7 @@ def test_the_targets_are_those_that_the_manual_defines(tmp_path, history, first_
         kp=list(range(12)),
         frames=3,
         history=history,
+        frame_order=frame_order,
         first_frames=first_frames,
         clip_observations=1.5,
         clip_actions=1,
@@ -57,7 +61,8 @@ def test_the_targets_are_those_that_the_manual_defines(tmp_path, history, first_
             frame += [seen.joint_velocities[order] / 20, seen.joint_positions[order] - pose]
             before = frame if first_frames == "repeat" else [0 * term for term in frame]
             frames = [*(frames[1:] or [before] * 2), frame]
-            groups = frames if history == "by_frame" else zip(*frames, strict=True)
+            ordered = frames[::-1] if frame_order == "newest_first" else frames
+            groups = ordered if history == "by_frame" else zip(*ordered, strict=True)
             row = np.concatenate([term for group in groups for term in group]).clip(-1.5, 1.5)
             action = (row @ weights).clip(-1, 1)
         command = policy.step(seen, ASKED)
@@ -91,7 +96,11 @@ def test_a_state_does_as_well_as_a_measurement_and_gives_the_velocity(tmp_path):
         ({"joints": NAMES[:1] * 12}, "12 different joints"),
         ({"network": "gone.onnx"}, "gone.onnx: no such network file"),
         ({"network": "policy.toml"}, "is not an ONNX network"),
-        ({"network": "recurrent.onnx"}, r"2 inputs \(observations, h\)"),
+        ({"network": "recurrent.onnx"}, "has an input, h, that is no observation"),
+        ({"state.h": "actions"}, "unknown input in state: 'h'; choose from: observations"),
+        ({"observation": [{"term": "gait_phase"}]}, "gait_phase needs its period"),
+        ({"observation": [{"term": "gravity", "period": 1}]}, "period is only for"),
+        ({"network": 3}, "network"),
         ({"kp": [1, 2, 3]}, "kp must be one number or a list of 12"),
         ({"frames": 10**9}, "frames must be between"),
         ({"version": 2}, "upgrade"),
