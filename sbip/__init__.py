@@ -16,6 +16,7 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
         "core.log": ["Log", "load_log"],
         "planning.choices": ["Gait"],
         "policy": ["load_policy"],
+        "recordings": ["Recording", "load_recording"],
         "robot": ["Robot", "load_robot"],
         "runner": ["run"],
         "scenario": ["Scenario", "load_scenario"],
