@@ -1,6 +1,8 @@
 import pytest
 
 import sbip
+from sbip.robot import macros
+from sbip.robot.urdf import xml_tree
 from tests.robot import models
 
 HEAD = '<robot name="dög" xmlns:xacro="http://www.ros.org/wiki/xacro">'
@@ -65,26 +67,41 @@ DOUBLING = "".join(
     for n in range(40)
 )
 REFUSED = {
-    '<xacro:include filename="lost.xacro"/>': r"includes .*lost\.xacro, but there is no such",
-    '<xacro:include filename="dog.urdf.xacro"/>': "without end",
+    '<xacro:include filename="lost.xacro"/>': r"no such file to include: .*lost\.xacro",
+    '<xacro:macro name="m" params=""><xacro:m/></xacro:macro><xacro:m/>': "without end",
     '<a b="$(arg colour)"/>': r"\[xacro_args\]",
     '<a b="${lenght}"/>': "lenght",
     '<a b="${1/0}"/>': "division by zero",
     "<xacro:tail/>": "unknown macro name",
-    '<a b="$(eval 1)"/>': "unknown substitution 'eval'",
+    '<a b="$(eval pi.__class__)"/>': "double underscore",
+    '<a b="${1 +}"/>': "invalid syntax",
     '<a b="${[c.__class__ for c in [1]]}"/>': "__class__",
     '<a b="${(lambda: 1)()}"/>': "Lambda",
-    '<a b="${python.type(1)}"/>': "type",
+    "<a b=\"${python['va' + 'rs'](str)}\"/>": "vars is not allowed",
+    '<a b="${(c for c in [1]).gi_frame}"/>': "gi_frame is not allowed",
+    """<a b="${pi.__$(optenv UNSET class)__}"/>""": "__class__ is not",
+    '<a b="${[0 for python.root[0] in [1]]}"/>': "assignment is not allowed",
     "<a b=\"${open('x', 'w')}\"/>": "open",
-    '<a b="${9**9**9}"/>': "evaluate",
-    '<a b="${list(range(10**12))}"/>': "limit of 10000",
-    DOUBLING + '<xacro:macro name="m40" params=""/><xacro:m0/>': "limit of 50000 elements",
+    '<a b="${list(range(10**12))}"/>': "limit of 1 GB",
+    DOUBLING + '<xacro:macro name="m40" params=""/><xacro:m0/>': "limit of 1 s",
 }
 
 
 @pytest.mark.parametrize("extra", REFUSED, ids=lambda text: text[:30])
-def test_mistakes_and_code_are_refused_in_one_line(extra, path, capfd):
+def test_mistakes_and_code_are_refused_in_one_line(extra, path, capfd, monkeypatch):
+    monkeypatch.setattr(macros, "MAX_SECONDS", 1)
     path.write_text(DOG.replace("</robot>", f"{extra}</robot>"), encoding="utf-8")
     with pytest.raises(sbip.InputError, match=rf"dog\.urdf\.xacro: .*{REFUSED[extra]}") as caught:
         sbip.load_robot(path)
     assert "\n" not in str(caught.value) and capfd.readouterr() == ("", "")
+
+
+def test_expressions_are_pythons_as_in_ros(path):
+    values = {
+        "${python.abs(-2) + python.sum(x for x in (1, 2))}": "5",
+        "${max(*[1, 7]) + dict(**dict(a=1))['a']}": "8",
+        "${1 is 1 and python.isinstance(1, int) and python.sorted([2, 1])}": "[1, 2]",
+        "${xacro.message('aside')}$(eval 2 * 3)": "6",
+    }
+    path.write_text(HEAD + "".join(f'<a b="{text}"/>' for text in values) + "</robot>", "utf-8")
+    assert [a.get("b") for a in xml_tree(macros.expand_xacro(path, {}).urdf)] == [*values.values()]
