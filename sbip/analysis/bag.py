@@ -13,7 +13,7 @@ from sbip.core.errors import InputError, import_extra
 from sbip.core.log import Log
 from sbip.core.output import staged
 from sbip.core.signals import Array
-from sbip.robot.frames import BASE_LINK, ODOM, link_tree
+from sbip.robot.frames import ODOM, LinkTree, TrunkFrame
 from sbip.robot.load import load_assembly
 from sbip.scenario.source import robot_source
 
@@ -74,11 +74,11 @@ class _Messages:
         model, names = assembly.robot.model, log.meta["robot"]["joint_names"]
         if list(model.names)[2:] != names:
             raise InputError(f"its joints are no longer those of {assembly.robot.name}")
-        data, (fixed, moving) = model.createData(), link_tree(model)
+        data, tree = model.createData(), LinkTree(model)
         elapsed, due = log["time"] - log["time"][0], 0.0
         stamps = (round(start * 1e9) + np.rint(elapsed * 1e9).astype(np.int64)).tolist()
         yield "/robot_description", stamps[0], new("String", assembly.source.urdf)
-        still = [self._transform(stamps[0], a, b, pin.SE3ToXYZQUAT(at)) for a, b, at in fixed]
+        still = [self._transform(stamps[0], a, b, pin.SE3ToXYZQUAT(at)) for a, b, at in tree.fixed]
         yield "/tf_static", stamps[0], new("TFMessage", still)
         # The bridge has a position only while its controller runs.
         located = log.channels.get("controller_steps", np.ones(len(log))) > 0
@@ -89,12 +89,12 @@ class _Messages:
             if not np.isfinite(q).all():
                 continue
             if located[row]:
-                yield "/odom", stamp, self._odometry(stamp, q, v)
+                yield "/odom", stamp, self._odometry(stamp, tree.base, q, v)
             if elapsed[row] >= due:
                 due = elapsed[row] + _TF_PERIOD - 1e-6
                 pin.framesForwardKinematics(model, data, np.r_[0, 0, 0, 0, 0, 0, 1, q[7:]])
-                poses = [(ODOM, BASE_LINK, q[:7])] if located[row] else []
-                for above, link in moving:
+                poses = [(ODOM, tree.top.name, tree.top.pose(q))] if located[row] else []
+                for above, link in tree.moving:
                     place = pin.SE3ToXYZQUAT(data.oMf[above].actInv(data.oMf[link]))
                     poses.append((model.frames[above].name, model.frames[link].name, place))
                 yield "/tf", stamp, new("TFMessage", [self._transform(stamp, *p) for p in poses])
@@ -107,15 +107,15 @@ class _Messages:
         transform = new("Transform", new("Vector3", *pose[:3]), new("Quaternion", *pose[3:]))
         return new("TransformStamped", self._header(stamp, parent), child, transform)
 
-    def _odometry(self, stamp: int, q: Array, v: Array) -> Any:
-        new, unknown = self._new, np.zeros(36)
+    def _odometry(self, stamp: int, base: TrunkFrame, q: Array, v: Array) -> Any:
+        new, unknown, q, v = self._new, np.zeros(36), base.pose(q), base.twist(v)
         pose = new("Pose", new("Point", *q[:3]), new("Quaternion", *q[3:7]))
         twist = new("Twist", new("Vector3", *v[:3]), new("Vector3", *v[3:6]))
         uncertain = (
             new("PoseWithCovariance", pose, unknown),
             new("TwistWithCovariance", twist, unknown),
         )
-        return new("Odometry", self._header(stamp, ODOM), BASE_LINK, *uncertain)
+        return new("Odometry", self._header(stamp, ODOM), base.name, *uncertain)
 
 
 def _is_usual(name: str) -> bool:

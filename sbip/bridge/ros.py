@@ -15,7 +15,7 @@ from sbip.bridge.steering import Request
 from sbip.control.adapter import state_of
 from sbip.core.signals import Measurement, State, Velocity
 from sbip.robot import Robot
-from sbip.robot.frames import BASE_LINK, ODOM, link_tree
+from sbip.robot.frames import ODOM, LinkTree, TrunkFrame
 
 _PERIOD = 0.02
 _DEPTH = 10
@@ -77,11 +77,8 @@ class Ros:
         self._names = list(robot.model.names)[2:]
         self._due = -math.inf
         self._turns = cycle((self._send_joints, self._send_odometry, self._send_frames))
-        # With this, the tree that robot_state_publisher makes of the URDF hangs from base_link.
-        mounts = link_tree(robot.model)[0][:1]
-        self._root = [
-            (a, b, pin.SE3ToXYZQUAT(at).tolist()) for a, b, at in mounts if a == BASE_LINK
-        ]
+        self._tree = LinkTree(robot.model)
+        self._root = [(a, b, pin.SE3ToXYZQUAT(at).tolist()) for a, b, at in self._tree.above_root]
 
     def poll(self) -> tuple[Sequence[Request], Velocity | None]:
         for heard in [sample for reader in self._twists for sample in reader.take()]:
@@ -103,12 +100,12 @@ class Ros:
 
     def _send_odometry(self, _: Measurement, controller: Any) -> None:
         if self._odometry.matched and (state := state_of(controller)):
-            self._odometry.write(_odometry(state))
+            self._odometry.write(_odometry(state, self._tree.base))
 
     def _send_frames(self, _: Measurement, controller: Any) -> None:
         if self._frames.matched:
-            state = state_of(controller)
-            poses = ([(ODOM, BASE_LINK, state.q[:7].tolist())] if state else []) + self._root
+            state, top = state_of(controller), self._tree.top
+            poses = ([(ODOM, top.name, top.pose(state.q).tolist())] if state else []) + self._root
             self._frames.write(Transforms([_transform(*pose) for pose in poses]))
 
 
@@ -121,9 +118,8 @@ def _header(frame: str) -> Any:
     return Header(Time(*divmod(time.time_ns(), 1_000_000_000)), frame)
 
 
-def _odometry(state: State) -> Any:
-    """Pinocchio's velocity is in the base frame already, as ROS wants it."""
-    q, v, unknown = state.q.tolist(), state.v.tolist(), [0.0] * 36
+def _odometry(state: State, base: TrunkFrame) -> Any:
+    q, v, unknown = base.pose(state.q).tolist(), base.twist(state.v).tolist(), [0.0] * 36
     pose = UncertainPose(Pose(Point(*q[:3]), Quaternion(*q[3:7])), unknown)
     twist = UncertainTwist(Twist(Vector3(*v[:3]), Vector3(*v[3:6])), unknown)
-    return Odometry(_header(ODOM), BASE_LINK, pose, twist)
+    return Odometry(_header(ODOM), base.name, pose, twist)

@@ -2,8 +2,10 @@
 
 from typing import NamedTuple
 
+import numpy as np
 import pinocchio as pin
 
+from sbip.core.signals import Array
 from sbip.robot.legs import BASE
 
 ODOM, BASE_LINK = "odom", "base_link"
@@ -15,19 +17,46 @@ class Mount(NamedTuple):
     placement: pin.SE3
 
 
-def link_tree(model: pin.Model) -> tuple[list[Mount], list[tuple[int, int]]]:
-    """The links that are fixed to another, and each joint's two links as frame numbers.
+class TrunkFrame(NamedTuple):
+    name: str
+    placement: pin.SE3
+    """In sbip's base frame, which may have been turned and moved from the URDF's."""
 
-    The first mount hangs the model's root from `base_link`, unless it has a link of that name.
-    """
-    first: dict[int, int] = {}
-    links = [index for index, frame in enumerate(model.frames) if frame.type == pin.BODY]
-    for index in sorted(links, key=lambda index: model.frames[index].name != BASE_LINK):
-        first.setdefault(model.frames[index].parentJoint, index)
-    root = model.frames[first[BASE]]
-    fixed = [Mount(BASE_LINK, root.name, root.placement)] if root.name != BASE_LINK else []
-    for frame in (model.frames[index] for index in links if index not in first.values()):
-        carrier = model.frames[first[frame.parentJoint]]
-        fixed.append(Mount(carrier.name, frame.name, carrier.placement.actInv(frame.placement)))
-    joints = range(BASE + 1, model.njoints)
-    return fixed, [(first[model.parents[joint]], first[joint]) for joint in joints]
+    def pose(self, q: Array) -> Array:
+        """Position and quaternion in `odom`."""
+        if self.placement.isIdentity():
+            return q[:7]
+        return np.array(pin.SE3ToXYZQUAT(pin.XYZQUATToSE3(q[:7]) * self.placement))
+
+    def twist(self, v: Array) -> Array:
+        """In its own axes, as ROS wants it."""
+        return np.array(self.placement.actInv(pin.Motion(v[:6])).vector)
+
+
+class LinkTree:
+    """A frame has one parent, so `odom` can only be put above the URDF's root."""
+
+    def __init__(self, model: pin.Model) -> None:
+        links = [index for index, frame in enumerate(model.frames) if frame.type == pin.BODY]
+        first = {model.frames[index].parentJoint: index for index in reversed(links)}
+        named = {model.frames[index].name: model.frames[index] for index in links}
+        root, own = model.frames[first[BASE]], named.get(BASE_LINK)
+        self.top = TrunkFrame(root.name, root.placement)
+        """What hangs from `odom`."""
+        self.base = self.top
+        """What the odometry is of: the URDF's own `base_link`, if that is on the trunk."""
+        self.above_root: list[Mount] = []
+        """What `robot_state_publisher` cannot know."""
+        if own is None:
+            self.top = self.base = TrunkFrame(BASE_LINK, pin.SE3.Identity())
+            self.above_root = [Mount(BASE_LINK, root.name, root.placement)]
+        elif own.parentJoint == BASE:
+            self.base = TrunkFrame(BASE_LINK, own.placement)
+        self.fixed = list(self.above_root)
+        for frame in (model.frames[index] for index in links if index not in first.values()):
+            carrier = model.frames[first[frame.parentJoint]]
+            self.fixed.append(
+                Mount(carrier.name, frame.name, carrier.placement.actInv(frame.placement))
+            )
+        self.moving = [(first[model.parents[j]], first[j]) for j in range(BASE + 1, model.njoints)]
+        """Each joint's two links, as frame numbers."""

@@ -19,7 +19,8 @@ from sbip.core.signals import Array
 
 MAX_LINKS = 1000
 _MOVING = {"revolute": "revolute", "continuous": "revolute", "prismatic": "prismatic"}
-_RIGID = ("fixed", "floating", "planar")
+_FREE = ("floating", "planar")
+_RIGID = ("fixed", *_FREE)
 _INERTIA = ("ixx", "ixy", "ixz", "iyy", "iyz", "izz")
 _CORNERS = np.array(list(product((-1.0, 1.0), repeat=3)))
 
@@ -48,9 +49,11 @@ def parse_urdf(text: str) -> tuple[pin.Model, list[Shape]]:
     root = _root_link(links, joints)
     clean = Element("robot", name=source.get("name") or "robot")
     clean.extend([*map(_clean_link, links), *map(_clean_joint, joints)])
-    _skip_dummy_roots(clean, root)
+    passed = _skip_dummy_roots(clean, root)
     model = pin.buildModelFromXML(tostring(clean, "unicode"), pin.JointModelFreeFlyer())
-    return model, [shape for link in links for shape in _shapes(link)]
+    floating = {j.get("name") for j in joints if j.get("type", "").strip().lower() in _FREE}
+    apart = _restore_dummy_roots(model, passed, floating)
+    return model, [shape for link in links for shape in _shapes(link) if shape.link not in apart]
 
 
 def _unexpanded() -> InputError:
@@ -238,20 +241,43 @@ def _range(joint: Element) -> tuple[float, float]:
     )
 
 
-def _skip_dummy_roots(robot: Element, root: str) -> None:
+def _skip_dummy_roots(robot: Element, root: str) -> list[tuple[Element, pin.SE3]]:
     """Put the base frame on the trunk, whatever a `world` or `base_footprint` link above it says.
 
-    Quarter turns are kept: they are how a model drawn with y up is set upright.
+    Quarter turns are kept: they are how a model drawn with y up is set upright. Gives the joints
+    that were passed, with their true origins.
     """
     masses = {link.get("name"): _numbers(link, "inertial/mass", "value")[0] for link in robot}
+    passed = []
     while masses[root] <= 1e-3 * sum(masses.values()):
         below = [joint for joint in robot.findall("joint") if _end(joint, "parent") == root]
         if len(below) != 1 or below[0].get("type") != "fixed":
-            return
+            break
+        passed.append((below[0], placement_of(below[0])))
         turns = np.array(_numbers(below[0], "origin", "rpy", "0 0 0")) / (math.pi / 2)
         kept = turns.round() * (math.pi / 2) * np.allclose(turns, turns.round(), atol=0.01)
         below[0].findall("origin")[0].attrib.update(xyz="0 0 0", rpy=_words(kept))
         root = _end(below[0], "child")
+    return passed
+
+
+def _restore_dummy_roots(
+    model: pin.Model, passed: list[tuple[Element, pin.SE3]], floating: set[str | None]
+) -> set[str]:
+    """Their frames go back to where ROS has them. Gives those that are then not on the trunk."""
+    apart, worlds = set(), list[pin.Frame]()
+    for joint, origin in reversed(passed):
+        below, dummy = (model.getFrameId(_end(joint, end), pin.BODY) for end in ("child", "parent"))
+        frame = model.frames[dummy]
+        place = model.frames[below].placement * origin.inverse()
+        if worlds or joint.get("name") in floating or frame.name in ("odom", "map"):
+            worlds.append(frame)
+        if worlds or not place.isApprox(frame.placement):
+            apart.add(frame.name)
+        frame.placement = place
+    for frame in worlds:  # what the robot moves in is not one of its links
+        frame.type = pin.OP_FRAME
+    return apart
 
 
 def _shapes(link: Element) -> list[Shape]:
