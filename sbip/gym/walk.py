@@ -8,8 +8,9 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from sbip.core.errors import InputError
+from sbip.core.errors import InputError, unknown_choice
 from sbip.core.files import Location, build
+from sbip.gym.camera import Camera
 from sbip.gym.draws import Draws
 from sbip.gym.reward import Step, velocity_tracking
 from sbip.policy.description import Description
@@ -30,7 +31,10 @@ class WalkEnv(gymnasium.Env[Vector, Vector]):
         randomize: dotted scenario keys to draw at each reset; see `Draws`.
         reward: a function of a `Step`.
         policy: keys of a policy file, which replace the usual observation, action and gains.
+        render_mode: "rgb_array", or None. OpenGL is not needed until the first picture.
     """
+
+    metadata = {"render_modes": ["rgb_array"], "render_fps": 50}  # noqa: RUF012 (Gymnasium's own field)
 
     def __init__(
         self,
@@ -38,10 +42,11 @@ class WalkEnv(gymnasium.Env[Vector, Vector]):
         randomize: Mapping[str, Any] | None = None,
         reward: Callable[[Step], float] = velocity_tracking,
         policy: Mapping[str, Any] | None = None,
-        render_mode: None = None,
+        render_mode: str | None = None,
     ) -> None:
-        if render_mode is not None:
-            raise InputError("there is no render_mode: film a run of the policy with sbip video")
+        if render_mode not in (None, *self.metadata["render_modes"]):
+            raise unknown_choice("render_mode", render_mode, self.metadata["render_modes"])
+        self.render_mode, self._camera = render_mode, Camera()
         loaded = scenario if hasattr(scenario, "kind") else load_scenario(scenario)
         if not isinstance(loaded, Scenario):
             raise InputError("the environment needs a quadruped's scenario")
@@ -64,6 +69,7 @@ class WalkEnv(gymnasium.Env[Vector, Vector]):
         self.observation_space = _box(description.clip_observations, self._wiring.size)
         self.action_space = _box(description.clip_actions, 12)
         self._episode: Episode | None = None
+        self.metadata = self.metadata | {"render_fps": description.rate}
 
     def policy_file(self, network: str) -> str:
         """The text of the policy file for a network that was trained here."""
@@ -96,6 +102,16 @@ class WalkEnv(gymnasium.Env[Vector, Vector]):
         reward = float(self._reward(step))
         return self._observe(episode), reward, fell, episode.over and not fell, {}
 
+    def render(self) -> Any:
+        if self.render_mode is None:
+            return None
+        if self._episode is None:
+            raise gymnasium.error.ResetNeeded("call reset first")
+        return self._camera.picture(self._episode.simulation)
+
+    def close(self) -> None:
+        self._camera.close()
+
     def _observe(self, episode: Episode) -> Vector:
         seen = episode.observe()
         self._asked = self.scenario.orders(seen.time).velocity
@@ -123,6 +139,7 @@ def _usual(robot: Robot) -> dict[str, Any]:
         "kp": 2 * weakest,
         "kd": weakest / 20,
         "observation": [{"term": term, "scale": scale} for term, scale in scales.items()],
+        "frame_order": "oldest_first",
         "clip_observations": 100,
         "clip_actions": 1,
     }

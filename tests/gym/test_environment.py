@@ -1,3 +1,8 @@
+import ctypes.util
+import os
+import subprocess
+import sys
+
 import gymnasium
 import numpy as np
 import pytest
@@ -21,7 +26,7 @@ def make(name="go2_soft", duration=0.2, **settings):
 
 @pytest.mark.filterwarnings("error")
 def test_gymnasiums_checker_has_no_complaint():
-    check_env(make("go2_blind", randomize=RANDOMIZE).unwrapped)
+    check_env(make("go2_blind", randomize=RANDOMIZE).unwrapped, skip_render_check=True)
 
 
 def test_a_network_meets_the_same_episode_as_in_a_run(tmp_path):
@@ -100,3 +105,42 @@ def test_a_seed_repeats_a_vectorised_run_however_it_is_spread():
 def test_mistakes_are_refused_before_the_first_episode(settings, message):
     with pytest.raises(sbip.InputError, match=message):
         make(**settings)
+
+
+def test_the_vector_options_do_what_they_do_in_gymnasiums_own():
+    settings = {"num_envs": 3, "max_episode_steps": 3, "randomize": RANDOMIZE}
+    actions, results = np.full((3, 12), 0.3, np.float32), []
+    for more in ({"processes": 2}, {"vectorization_mode": "sync"}):
+        envs = gymnasium.make_vec("sbip/Walk-v0", **settings, **more)
+        envs.reset(seed=4), envs.step(actions)
+        seen, _ = envs.reset(seed=10, options={"reset_mask": np.array([True, False, False])})
+        steps = [envs.step(actions)[:4] for _ in range(4)]
+        assert envs.np_random_seed == (10, 5, 6)
+        assert [step[3].tolist() for step in steps[1:3]] == [[0, 1, 1], [1, 0, 0]]
+        results.append([seen, steps])
+        envs.close()
+    np.testing.assert_equal(*results)
+
+
+FILM = """
+import gymnasium, numpy as np, sbip.gym
+env = gymnasium.make("sbip/Walk-v0", render_mode="rgb_array", disable_env_checker=True)
+env.reset(seed=0)
+first = env.render()
+for _ in range(5):
+    env.step(np.ones(12))
+assert first.shape == (400, 640, 3) and (env.render() != first).mean() > 0.005
+env.close()
+"""
+
+
+def test_stable_baselines_may_ask_for_pictures_that_it_never_takes():
+    env = make(render_mode="rgb_array")
+    env.reset(seed=0)
+    assert not env.step(np.zeros(12, np.float32))[2]
+
+
+@pytest.mark.skipif(not ctypes.util.find_library("OSMesa"), reason="needs OSMesa")
+def test_pictures_show_the_robot_move():
+    environment = os.environ | {"MUJOCO_GL": "osmesa"}
+    subprocess.run([sys.executable, "-c", FILM], env=environment, check=True)
