@@ -14,6 +14,7 @@ from sbip.cli.options import (
     print_notes,
     require_controller,
     split_assignment,
+    tidy_if_terminated,
 )
 from sbip.core.errors import InputError, unknown_choice
 from sbip.core.files import to_json
@@ -54,6 +55,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_worker_options(parser)
 
 
+@tidy_if_terminated()
 def execute(arguments: argparse.Namespace) -> int:
     workers = Workers(arguments.jobs, arguments.scheduler, note)
     choices, values = controllers_given(arguments, several=True), changed_values(arguments)
@@ -73,6 +75,14 @@ def execute(arguments: argparse.Namespace) -> int:
         scenario, challenges, over, arguments.compare, arguments.steps, choices
     )
     print_notes((search.scenario, search.factory) for search in searches)
+    ground = scenario.ground
+    softened = "softest" in challenges or (over and over[0] == SINKAGE_RATIO)
+    if (
+        softened
+        and (ground.curve or ground.material not in (None, "rigid"))
+        and not ground.is_granular
+    ):
+        note(f"a sinkage ratio puts a spring in the place of the {ground.material or 'curve'}")
     with progress_bar(scenario.name, len(searches), "searches") as progress:
         results, folder = run_envelope(searches, arguments.out, workers, progress)
     if arguments.json:
@@ -81,7 +91,10 @@ def execute(arguments: argparse.Namespace) -> int:
         _print_searches(results["searches"])
         print("\nClearances are in m, at the limit.")
         say(f"Saved envelope.json, envelope.csv and envelope.png in {folder}")
-    return FAILED if any(row["error"] for row in results["searches"]) else DONE
+    rows = results["searches"]
+    if nothing := all(row["limit"] is None for row in rows):
+        note("no limit was found, since even the easiest level failed")
+    return FAILED if nothing or any(row["error"] for row in rows) else DONE
 
 
 def _refuse_overruled(

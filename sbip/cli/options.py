@@ -1,10 +1,12 @@
 """The options shared by the commands that simulate scenarios."""
 
 import argparse
+import signal
 import sys
+import threading
 import tomllib
-from collections.abc import Iterable, Sequence
-from contextlib import redirect_stdout
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -140,3 +142,16 @@ def print_notes(runs: Iterable[tuple[Any, Factory | None]]) -> None:
         texts += scenario.warnings()
     for text in dict.fromkeys(texts):
         note(text)
+
+
+@contextmanager
+def tidy_if_terminated() -> Iterator[None]:
+    """A scheduler's SIGTERM unwinds the command, so that no half-written file is left."""
+    is_main = threading.current_thread() is threading.main_thread()
+    if is_ours := is_main and signal.getsignal(signal.SIGTERM) == signal.SIG_DFL:
+        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        if is_ours:
+            signal.signal(signal.SIGTERM, signal.SIG_DFL)

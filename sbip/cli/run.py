@@ -2,8 +2,7 @@
 
 import argparse
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout, suppress
+from contextlib import redirect_stdout
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -18,18 +17,18 @@ from sbip.cli.options import (
     controllers_given,
     print_notes,
     require_controller,
+    tidy_if_terminated,
 )
 from sbip.core.errors import InputError
 from sbip.core.files import fresh_path, make_folder, result_folders, to_json
 from sbip.core.log import load_log
-from sbip.core.output import write_text
+from sbip.core.output import claimed_folder, write_text
 from sbip.runner.choice import Choice
 from sbip.runner.repeat import compare_repeat
 from sbip.scenario.load import FLAGSHIP
 from sbip.scenario.source import find_log, load_scenario
 
 _LOG, _KPIS, _PLOT = "log.npz", "kpis.json", "plot.png"
-_CLAIM = ".running"
 _VIDEO_FORMATS = (".mp4", ".gif")
 
 
@@ -45,6 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--video", type=Path, metavar="FILE", help="render an .mp4 or a .gif")
 
 
+@tidy_if_terminated()
 def execute(arguments: argparse.Namespace) -> int:
     choices, values = controllers_given(arguments), changed_values(arguments)
     require_controller(arguments.scenario, values, choices)
@@ -53,7 +53,9 @@ def execute(arguments: argparse.Namespace) -> int:
     if arguments.video:
         _prepare_video(arguments.video, scenario)
     print_notes([(scenario, choice.factory)])
-    with _claimed_folder(arguments.out, scenario.name) as folder:
+    with claimed_folder(
+        result_folders(arguments.out, scenario.name), (_LOG, _KPIS, _PLOT)
+    ) as folder:
         bar = progress_bar(scenario.name, scenario.duration, "s")
         with bar as progress, redirect_stdout(sys.stderr):  # a user's controller may print
             log = sbip.run(scenario, choice.factory, progress=progress, viewer=arguments.viewer)
@@ -76,26 +78,6 @@ def execute(arguments: argparse.Namespace) -> int:
             say(f"\nFailed at {log['time'][-1]:.2f} s: {outcome.get('reason')}")
         say(f"\nSaved {', '.join(map(str, files.values()))}")
     return FAILED if failed else DONE
-
-
-@contextmanager
-def _claimed_folder(out: Path | None, name: str) -> Iterator[Path]:
-    """A folder that holds no earlier run. A hidden file reserves it against a simultaneous one."""
-    for folder in result_folders(out, name):
-        created = [each for each in (folder, *folder.parents) if not each.exists()]
-        make_folder(folder)
-        if any((folder / each).exists() for each in (_LOG, _KPIS, _PLOT)):
-            continue
-        with suppress(FileExistsError):
-            (folder / _CLAIM).touch(exist_ok=False)
-            break
-    try:
-        yield folder
-    finally:
-        with suppress(OSError):
-            (folder / _CLAIM).unlink()
-            for each in created:
-                each.rmdir()  # only if nothing was saved
 
 
 def _prepare_video(path: Path, scenario: Any) -> None:

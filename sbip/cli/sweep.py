@@ -13,6 +13,7 @@ from sbip.cli.options import (
     controllers_given,
     print_notes,
     require_controller,
+    tidy_if_terminated,
 )
 from sbip.core.files import to_json
 from sbip.sweep import Workers, load_sweep, run_sweep
@@ -25,6 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--logs", action="store_true", help="keep every run's log")
 
 
+@tidy_if_terminated()
 def execute(arguments: argparse.Namespace) -> int:
     workers = Workers(arguments.jobs, arguments.scheduler, note)
     choices, values = controllers_given(arguments, several=True), changed_values(arguments)

@@ -1,15 +1,16 @@
 """Writing a result: it appears whole or not at all, and never over an earlier one."""
 
+import fcntl
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from uuid import uuid4
 
 from sbip.core.errors import InputError
-from sbip.core.files import fresh_path
+from sbip.core.files import fresh_path, make_folder
 
-__all__ = ["destination", "staged", "write_bytes", "write_text"]
+__all__ = ["claimed_folder", "destination", "staged", "write_bytes", "write_text"]
 
 
 @contextmanager
@@ -51,6 +52,36 @@ def destination(asked: Path | None, usual: Path) -> Path:
     """Where a command writes: what was asked for, numbered if an earlier result is there."""
     path = asked / usual.name if asked and asked.is_dir() else asked or usual
     return path if _is_empty(path) else fresh_path(path)
+
+
+@contextmanager
+def claimed_folder(folders: Iterable[Path], results: Sequence[str]) -> Iterator[Path]:
+    """The first that holds none of the `results`, and that no living process has claimed.
+
+    The claim is a lock, which ends with its process however that dies.
+    """
+    for folder in folders:
+        created = [each for each in (folder, *folder.parents) if not each.exists()]
+        make_folder(folder)
+        if any((folder / each).exists() for each in results):
+            continue
+        with (claim := folder / ".running").open("a") as file:
+            try:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                continue
+            except OSError:
+                pass  # a file system without locks: results are still never overwritten
+            if not os.fstat(file.fileno()).st_nlink:  # its last owner has only just finished
+                continue
+            try:
+                yield folder
+            finally:
+                with suppress(OSError):
+                    claim.unlink()
+                    for each in created:
+                        each.rmdir()  # only if nothing was saved
+            return
 
 
 def _is_empty(path: Path) -> bool:

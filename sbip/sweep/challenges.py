@@ -39,7 +39,9 @@ def with_sinkage_ratio(scenario: Scenario, robot: Robot, ratio: float) -> Scenar
     damping = None
     if ground.stiffness is not None and ground.damping is not None:
         damping = ground.damping * math.sqrt(stiffness / ground.stiffness)
-    return scenario.with_values({"ground.stiffness": stiffness, "ground.damping": damping})
+    values = {"ground.stiffness": stiffness, "ground.damping": damping}
+    # Sand stays sand, of the hardness that bears a foot at that depth.
+    return scenario.with_values(values | ({"ground.law": "granular"} if ground.is_granular else {}))
 
 
 def _softness(scenario: Scenario, robot: Robot, factory: Factory | None) -> Cases:

@@ -1,13 +1,16 @@
 import json
 import os
+import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import sbip
 from sbip.cli import main
+from sbip.core.output import claimed_folder
 
 SHORT = ["go2_soft", "--duration", "0.6"]
 
@@ -127,3 +130,20 @@ def test_a_closed_pipe_ends_in_silence():
     )
     os.close(writer)
     assert (done.returncode, done.stderr) == (141, b"")
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
+def test_a_folder_is_taken_only_while_its_run_lives(capfd, tmp_path, number):
+    (tmp_path / "slow.py").write_text(
+        "import time\ndef make(robot):\n    print('begun', flush=True)\n    time.sleep(60)"
+    )
+    words = ["run", *SHORT, "--out", "out"]
+    command = [sys.executable, "-m", "sbip", *words, "--controller", "slow:make"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        assert "begun\n" in process.stderr
+        with claimed_folder([Path("out"), Path("other")], []) as folder:
+            assert folder.name == "other"
+        process.send_signal(number)
+    assert Path("out").exists() == (number == signal.SIGKILL)
+    assert Path(printed(capfd, *words)["log"]) == Path("out/log.npz")
+    assert not Path("out/.running").exists()

@@ -8,6 +8,7 @@ from scipy.spatial.transform import Rotation
 
 import sbip
 from benchmarks.study import study_of
+from sbip.cli import main
 from sbip.sweep import envelope
 from sbip.sweep.challenges import CHALLENGES, with_sinkage_ratio
 from sbip.sweep.envelope import bisect, plan_searches, run_envelope
@@ -52,7 +53,7 @@ def walk(forward=0.5, lateral=0.0, yaw=0.0, status="completed"):
     q[:, 3:7] = base.as_quat()
     v[:, :3] = base.inv().apply(heading.apply([forward, lateral, 0.2]))
     v[:, 3:6] = base.inv().apply([0, 0, yaw])
-    robot = {"standing_height": 0.3}
+    robot = {"standing_height": 0.3, "mass": 16, "foot_radius": 0.02}
     return sbip.Log(
         {"q": q, "v": v, "command": np.tile([0.5, 0, 0], (10, 1))},
         {"robot": robot, "outcome": {"status": status, "reason": "why"}},
@@ -76,6 +77,25 @@ def test_staying_upright_is_not_enough(log, kpis, reason):
     assert failure(sbip.load_scenario("go2_soft"), log, GOOD | kpis) == reason
 
 
+def test_sand_is_judged_by_headway_and_stays_sand_as_it_softens():
+    sand, robot = sbip.load_scenario("go2_sand"), sbip.load_robot("go2")
+    ploughing = GOOD | {"slip_per_metre": 0.9}
+    assert failure(sand, walk(), ploughing) is None
+    assert "off the command" in failure(sand, walk(forward=0.3), ploughing)
+    load = robot.mass * 9.81 / 2
+    (soil,) = with_sinkage_ratio(sand, robot, 0.2).ground.soils(load, robot.foot_radius)
+    assert soil.law == "granular"
+    assert soil.sinkage_under(load) == pytest.approx(0.2 * robot.standing_height, rel=0.02)
+
+
+def test_an_envelope_without_any_limit_is_a_failure(monkeypatch, tmp_path, capsys):
+    monkeypatch.setattr(envelope.runner, "run", lambda *_: walk(status="fell"))
+    monkeypatch.setattr(envelope.kpi, "kpis", lambda log: GOOD)
+    monkeypatch.setattr("sbip.cli.envelope.Workers", lambda *_: InProcess())
+    assert main(["envelope", "go2_soft", "--out", str(tmp_path)]) == 1
+    assert "no limit was found" in capsys.readouterr().err
+
+
 class InProcess:
     say = print
 
@@ -90,8 +110,8 @@ def test_a_map_finds_the_edge_of_a_made_up_robot(monkeypatch, tmp_path):
         top = scenario.ground.stiffness / 1000 * (2 if scenario.controller.planner == "soft" else 1)
         return walk(status="completed" if scenario.command.forward <= top else "fell")
 
-    monkeypatch.setattr(envelope.sbip, "run", run)
-    monkeypatch.setattr(envelope.sbip, "kpis", lambda log: GOOD)
+    monkeypatch.setattr(envelope.runner, "run", run)
+    monkeypatch.setattr(envelope.kpi, "kpis", lambda log: GOOD)
     over = ("ground.stiffness", [50, 1000])
     searches = plan_searches(sbip.load_scenario("go2_soft"), ["speed"], over, compare=True)
     results, folder = run_envelope(searches, tmp_path, InProcess())
