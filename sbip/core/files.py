@@ -6,13 +6,10 @@ import os
 import re
 import tomllib
 from collections.abc import Iterator, Mapping
-from dataclasses import MISSING, fields, is_dataclass
-from functools import cache
+from dataclasses import fields, is_dataclass
 from itertools import count
-from numbers import Integral, Real
 from pathlib import Path
-from types import NoneType, UnionType
-from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
+from typing import Any, Literal, TypeVar
 
 import chardet
 
@@ -51,8 +48,6 @@ _ENCODINGS = [
     *(f"utf-{n}{end}" for n in (16, 32) for end in ("", "-le", "-be")),
 ]
 _DEEP_KEY = re.compile(rf"""(?m)(?:^|[{{,])[ \t\[]*+(?:[\w"' -]++\.){{{MAX_DEPTH}}}""")
-_field_types = cache(get_type_hints)
-_SCALARS = {float: "a finite number", int: "a whole number", bool: "true or false", str: "text"}
 
 
 def bundled(kind: Literal["robots", "scenarios"]) -> Path:
@@ -213,8 +208,10 @@ def build(kind: type[T], table: Mapping[str, Any], where: object) -> T:
     Fields may be scalars, literals, tuples, dicts, unions or other dataclasses. Every error,
     those of `__post_init__` included, begins with `where`.
     """
+    from sbip.core.validation import validated  # late: pydantic takes 0.1 s to import
+
     try:
-        return _build(kind, table, "")
+        return validated(kind, table)
     except InputError as error:
         raise InputError(f"{where}: {error}") from None
 
@@ -226,77 +223,3 @@ def to_table(value: Any) -> Any:
     if isinstance(value, Mapping):
         return {key: to_table(item) for key, item in value.items() if item is not None}
     return [to_table(item) for item in value] if isinstance(value, tuple | list) else value
-
-
-def _build(kind: Any, table: Mapping[str, Any], key: str) -> Any:
-    prefix = f"{key}." if key else ""
-    known = {field.name: field for field in fields(kind) if field.init}
-    for name in table:
-        if name not in known:
-            raise unknown_choice(f"key in [{key}]" if key else "key", name, known)
-    for name, field in known.items():
-        if name not in table and field.default is MISSING and field.default_factory is MISSING:
-            raise InputError(f"the key {prefix}{name} is required")
-    hints = _field_types(kind)
-    values = {name: _convert(hints[name], item, prefix + name) for name, item in table.items()}
-    try:
-        return kind(**values)
-    except InputError as error:
-        raise InputError(f"in [{key}]: {error}" if key else str(error)) from None
-
-
-def _convert(kind: Any, value: Any, key: str) -> Any:
-    options = get_args(kind) if get_origin(kind) in (Union, UnionType) else (kind,)
-    fitting = [option for option in options if _fits(option, value)]
-    if not fitting:
-        wanted = " or ".join(_describe(option) for option in options if option is not NoneType)
-        quoted = isinstance(value, str) and re.fullmatch(r"[-+.\d]+|true|false", value)
-        advice = " in quotes" if quoted else ""
-        raise InputError(f"{key} must be {wanted}, not {value!r:.60}{advice}")
-    for option in fitting[:-1]:
-        try:
-            return _cast(option, value, key)
-        except InputError:
-            continue
-    return _cast(fitting[-1], value, key)
-
-
-def _fits(kind: Any, value: Any) -> bool:
-    """Whether the value has the outward shape of `kind`; its contents are checked later."""
-    origin, inner = get_origin(kind), get_args(kind)
-    if kind is Any or origin is Literal:
-        return True
-    if is_dataclass(kind) or origin in (dict, Mapping):
-        return isinstance(value, Mapping)
-    if origin is tuple:
-        return isinstance(value, list | tuple) and (inner[-1] is ... or len(inner) == len(value))
-    if kind in (float, int):
-        if isinstance(value, bool) or not isinstance(value, Real):
-            return False
-        if isinstance(value, Integral):
-            return abs(int(value)) < 2**63
-        return math.isfinite(value) and (kind is float or float(value).is_integer())
-    return isinstance(value, kind)
-
-
-def _cast(kind: Any, value: Any, key: str) -> Any:
-    origin, inner = get_origin(kind), get_args(kind)
-    if is_dataclass(kind):
-        return _build(kind, value, key)
-    if origin is Literal and value not in inner:
-        raise unknown_choice(key, value, map(str, inner))
-    if origin in (dict, Mapping):
-        return {name: _convert(inner[1], item, f"{key}.{name}") for name, item in value.items()}
-    if origin is tuple:
-        kinds = inner[:1] * len(value) if inner[-1] is ... else inner
-        return tuple(_convert(kinds[i], item, f"{key}.{i}") for i, item in enumerate(value))
-    return kind(value) if kind in (float, int) else value
-
-
-def _describe(kind: Any) -> str:
-    origin, inner = get_origin(kind), get_args(kind)
-    if origin is not tuple:
-        return _SCALARS.get(kind, "a table")
-    if is_dataclass(inner[0]):
-        return "a list of tables, each headed in [[double brackets]]"
-    return "a list" if inner[-1] is ... else f"a list of {len(inner)}"

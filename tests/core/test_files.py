@@ -65,6 +65,10 @@ class Inner:
     size: float
     mode: Literal["a", "b"] = "a"
 
+    def __post_init__(self):
+        if self.size < 0:
+            raise InputError("size must not be negative")
+
 
 @dataclass(frozen=True)
 class Outer:
@@ -72,6 +76,7 @@ class Outer:
     pair: tuple[float, float] | None = None
     inner: Inner | None = None
     many: tuple[Inner, ...] = ()
+    either: str | Inner = ""
 
 
 @pytest.mark.parametrize(
@@ -80,6 +85,10 @@ class Outer:
         ({"cuont": 1}, "did you mean 'count'"),
         ({"count": 1.5}, "count must be a whole number"),
         ({"count": True}, "count must be a whole number"),
+        ({"pair": [1, "2"]}, "pair.1 must be a finite number, not '2' in quotes"),
+        ({"either": 1}, "either must be text or a table, not 1"),
+        ({"either": {"sise": 1}}, r"key in \[either\] 'sise' .*choose from: size, mode"),
+        ({"either": {"size": -1}}, r"in \[either\]: size must not be negative"),
         ({"pair": [1]}, "pair must be a list of 2"),
         ({"inner": {}}, "inner.size is required"),
         ({"inner": {"size": float("nan")}}, "inner.size must be a finite number"),
@@ -90,6 +99,11 @@ class Outer:
 def test_a_wrong_value_is_named_by_its_key(table, message):
     with pytest.raises(InputError, match=f"^here: .*{message}"):
         files.build(Outer, table, "here")
+
+
+def test_a_whole_number_may_come_from_numpy_or_have_a_point():
+    counts = [files.build(Outer, {"count": x}, "here").count for x in (2.0, np.int8(2))]
+    assert [(type(count), count) for count in counts] == [(int, 2)] * 2
 
 
 KEYS = st.sampled_from(["count", "pair", "inner", "many", "size", "mode"])
