@@ -21,14 +21,21 @@ MAX_BYTES = 130_000_000
 _LARGEST = 1e6
 _NODATA = (-9999, -32767, -32768, -99999, -999999)  # what programs write without saying so
 _SINGLE_NODATA = 1e37  # and more: the end of single precision, however it was rounded
-_NO_VALUE = ("nan", "-nan", "na", "#n/a", "null", "*")
+_NO_VALUE = ("nan", "-nan", "na", "n/a", "#n/a", "null", "*")
 _HEADER_LINE = re.compile(
     r"""(?im)^[ \t"]*(n?cols|n?rows|[xy]ll(?:corner|center)|cellsize|d[xy]|nodata(?:_value)?"""
     r"""|north|south|east|west|null|multiplier|type)[ \t":=,;|]+([^\s";|]+?)[ \t",;|]*$"""
 )
 _HEADER_CHARACTERS = 10_000
 _SYNONYMS = {"nodata_value": "nodata", "null": "nodata", "rows": "nrows", "cols": "ncols"}
-_COORDINATES = re.compile(r"(?i)\W*(x|east|lon).* (y|north|lat)")
+_COORDINATES = [
+    re.compile(rf"(?i)\W*({names})(?![a-z])")
+    for names in (
+        "x|east(ing)?|lon(gitude)?",
+        "y|north(ing)?|lat(itude)?",
+        "z|h|height|elev(ation)?|alt(itude)?",
+    )
+]
 
 
 class Raster(NamedTuple):
@@ -75,13 +82,15 @@ def _sides(shape: Iterable[float]) -> str:
 
 def _text(path: Path) -> Raster:
     text = read_text(path, MAX_BYTES)
+    if not text or text.isspace():
+        raise InputError("is empty")
     if text.lstrip().startswith("DSAA"):
         raise InputError("is a Surfer grid; save it as an ESRI ASCII grid, or as XYZ")
     entries = list(_HEADER_LINE.finditer(text, 0, _HEADER_CHARACTERS))
     keys = {entry[1].lower() for entry in entries}
     if not (keys & {"ncols", "nrows", "xllcorner", "xllcenter"} or keys >= {"north", "rows"}):
-        table, headings = _table(text)
-        return _points(table, headings) or table
+        table, is_labelled = _table(text)
+        return _points(table, is_labelled) or table
     header = {}
     for entry in entries:
         key, line = entry[1].lower(), text.count("\n", 0, entry.start()) + 1
@@ -118,13 +127,11 @@ def _grid(header: dict[str, float], body: str) -> Raster:
     return Raster(values * header.get("multiplier", 1.0), 1.0, (dx, dy), origin)
 
 
-def _points(table: Raster, headings: list[str]) -> Raster | None:
+def _points(table: Raster, is_labelled: bool) -> Raster | None:
     """The grid that lines of x, y and z lie on. A table of heights may have three columns too."""
     if table.values.shape[1] != 3:
         return None
-    is_labelled = len(headings) == 3 and bool(_COORDINATES.match(" ".join(headings)))
-    units = [LENGTHS.get(unit_in(each) or "", 1.0) for each in headings]
-    x, y, z = (table.values * (units if is_labelled else [1, 1, table.unit])).T
+    x, y, z = (table.values * [1, 1, table.unit]).T
     (column, dx), (row, dy) = _lattice(x), _lattice(y)
     if dx and dy and len(np.unique(row + 1j * column)) == len(z):
         shape = int(row.max()) + 1, int(column.max()) + 1
@@ -151,51 +158,95 @@ def _lattice(coordinates: Array) -> tuple[Array, float]:
 
 def _numbers(cells: list[str], line: int) -> Array:
     try:
-        return np.array(cells, float)
+        return np.array([cell.replace(",", ".") for cell in cells], float)  # far faster
     except ValueError:
         return np.array([np.nan if c.lower() in _NO_VALUE else number_in(c, line) for c in cells])
 
 
-def _table(text: str) -> tuple[Raster, list[str]]:
-    """With the cells of the last line above it."""
-    scale, headings = 1.0, list[str]()
-    values, count, indent, first = np.empty((0, 0)), 0, 0, 0
-    for line, cells in rows_of(text):
-        filled = [i for i, cell in enumerate(cells) if cell]
-        if (not count or cells[filled[0]].startswith("# ")) and not _is_data(cells, filled):
-            units = {unit_in(cell) for cell in cells if cell.endswith((")", "]"))}
-            scale = next((LENGTHS[unit] for unit in LENGTHS if unit in units and not count), scale)
-            headings = headings if count else [cells[i] for i in filled if cells[i] != "#"]
+def _table(text: str) -> tuple[Raster, bool]:
+    """Also whether its columns are x, y and z, by their headings."""
+    rows, titles = rows_of(text), []
+    for first, cells in rows:  # noqa: B007 (the loop finds it)
+        if _is_data(cells):
+            break
+        titles.append(cells)
+    else:
+        raise InputError("has no rows of numbers")
+    named, filled = _coordinates(titles, len(cells)), [i for i, cell in enumerate(cells) if cell]
+    indent, width = filled[0], filled[-1] + 1 - filled[0]
+    lines = text.count("\n") + 2 - first - text.endswith("\n")
+    columns = 1 if named else width
+    # Blank lines may double the count, so the limit is checked again as rows come.
+    require_size(lines if lines * columns > 2 * MAX_VALUES else 1, columns)
+    if (
+        not named
+        and width > 3
+        and cells[indent:] in ([str(i + k) for i in range(width)] for k in (0, 1))
+    ):
+        raise InputError(f"line {first} numbers the columns; save the heights alone")
+    values, written = np.empty((lines, 3 if named else width)), list[str]()
+    for line, row in chain([(first, cells)], rows):
+        filled = [i for i, cell in enumerate(row) if cell]
+        if row[filled[0]].startswith("# ") and not _is_data(row):
             continue
-        if not count:
-            indent, first, width = filled[0], line, filled[-1] + 1 - filled[0]
-            lines = text.count("\n") + 2 - line - text.endswith("\n")
-            # Blank lines may double the count, so the limit is checked again as rows come.
-            require_size(lines if lines * width > 2 * MAX_VALUES else 1, width)
-            values = np.empty((lines, width))
-            if width > 3 and cells[indent:] in (
-                [str(i) for i in range(k, width + k)] for k in (0, 1)
-            ):
-                raise InputError(f"line {line} numbers the columns; save the heights alone")
-        if filled[0] < indent:
+        if named:
+            kept = [row[i] if i < len(row) else "" for i in named]
+        elif filled[0] < indent:
             raise InputError(
                 f"line {first} lacks its first value; fill it in, or save it without labels"
             )
-        if filled[-1] + 1 - indent != values.shape[1]:
+        elif len(kept := row[indent : filled[-1] + 1]) != width:
             raise InputError(
-                f"is ragged: line {line} has {filled[-1] + 1 - indent} values, "
-                f"but line {first} has {values.shape[1]}"
+                f"is ragged: line {line} has {len(kept)} values, but line {first} has {width}"
             )
-        values[count] = _numbers(cells[indent : filled[-1] + 1], line)
-        count += 1
-        require_size(count, values.shape[1])
-    return Raster(values[:count], scale), headings
+        values[len(written)] = _numbers(kept, line)
+        written.append("\t".join(kept))
+        require_size(len(written), columns)
+    values = values[: len(written)]
+    _require_unambiguous("\t".join(["", *written, ""]))
+    if named:
+        return Raster(
+            values * [_unit([t[i] for t in titles[-2:] if i < len(t)]) for i in named]
+        ), True
+    return Raster(values, _unit(chain(*titles))), False
 
 
-def _is_data(cells: list[str], filled: list[int]) -> bool:
+def _coordinates(titles: list[list[str]], width: int) -> list[int]:
+    """The columns that are headed as x, y and z, if any are."""
+    for cells in titles[::-1]:
+        cells = cells[cells[0] == "#" :]
+        x, y, z = ([i for i, c in enumerate(cells) if name.match(c)] for name in _COORDINATES)
+        if len(x) == len(y) == 1 and len(cells) == width:
+            rest = z or [i for i, cell in enumerate(cells) if cell and i not in x + y]
+            if len(rest) != 1:
+                raise InputError("lists points by x and y; head one column of heights as z")
+            return x + y + rest
+    return []
+
+
+def _unit(titles: Iterable[str]) -> float:
+    units = {unit_in(cell) for cell in titles if re.search(r"[)\]]$|^\w+_\w+$|^[cm]m$", cell)}
+    return next((scale for unit, scale in LENGTHS.items() if unit in units), 1.0)
+
+
+def _require_unambiguous(cells: str) -> None:
+    """1,200 is about one, unless its neighbours show that it may be a thousand and more."""
+    for mark, other in (",.", ".,"):
+        doubtful = re.search(rf"\t(-?[1-9]\d?[{mark}]\d{{3}})\t", cells)
+        decimal = rf"\t-?0[{mark}]|[{mark}](\d\d?|\d{{4,}})\t"
+        if (
+            doubtful
+            and not re.search(decimal, cells)
+            and (other in cells or re.search(r"\t-?\d{3}\t", cells))
+        ):
+            raise InputError(f"{doubtful[1]} is ambiguous; save it without a thousands mark")
+
+
+def _is_data(cells: list[str]) -> bool:
     """Rather than a title. A first row with a bad cell is data, so that it is reported."""
-    numbers = sum(is_number(cells[i]) or cells[i].lower() in _NO_VALUE for i in filled)
-    return len(filled) > 1 and (2 * numbers > len(filled) or is_number(cells[filled[0]]))
+    filled = [cell for cell in cells if cell]
+    numbers = sum(is_number(cell) or cell.lower() in _NO_VALUE for cell in filled)
+    return len(filled) > 1 and (2 * numbers > len(filled) or is_number(filled[0]))
 
 
 def _numpy(path: Path) -> Raster:

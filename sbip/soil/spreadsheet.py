@@ -1,9 +1,12 @@
 """Cells, numbers and units in text, as spreadsheets and instruments save it."""
 
 import csv
+import math
 import re
 import unicodedata
 from collections.abc import Iterator
+from contextlib import suppress
+from statistics import mode
 
 from sbip.core.errors import InputError
 
@@ -26,18 +29,20 @@ FORCES = {
     "gf": 9.80665e-3,
 }
 
-_NUMBER = re.compile(r"[-+−]?(\d[\d.,'\s]*|[.,]\d+)(e[-+−]?\d+)?", re.IGNORECASE)
-_SPELLINGS = str.maketrans({"−": "-", ",": ".", "'": None, " ": None, "\xa0": None, "\u202f": None})
+# Each decimal mark with its mark for thousands. Where both would do, as in 1,234, the first holds.
+_CONVENTIONS = (("de", "."), ("en", ","))
 
 
 def rows_of(text: str) -> Iterator[tuple[int, list[str]]]:
     """Each line that holds anything: its number, and its cells.
 
-    The separator is the one in the last line of numbers, since titles may hold anything.
+    The separator is the one that most of the last lines of numbers have: titles may hold anything.
     """
-    tail = [line for line in text[-200_000:].split("\n") if re.search(r"\d", line)]
-    sample = max(tail[-10:], key=lambda line: len(re.findall(r"\d", line)), default="")
-    separator = next((mark for mark in "\t;|," if mark in re.sub(r'"[^"]*"', "", sample)), None)
+    tail = [line for line in text[-200_000:].split("\n") if re.search(r"\d", line)][-10:]
+    plain = [re.sub(r'"[^"]*"', "", line) for line in tail]
+    numeric = [line for line in plain if not re.search(r"[^\W\d]{2}", line)] or plain
+    marks = [next((mark for mark in "\t;|," if mark in line), None) for line in numeric]
+    separator = mode(marks[::-1] or [None])
     for number, match in enumerate(re.finditer(r".*\n?", text), 1):
         line = match[0].rstrip()
         if separator is None:
@@ -47,27 +52,31 @@ def rows_of(text: str) -> Iterator[tuple[int, list[str]]]:
                 cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
             except csv.Error as error:
                 raise InputError(f"line {number}: {error}") from None
-        if any(cell.strip() for cell in cells):
+        if any(cell.strip() for cell in cells) and not line.startswith("```"):
             yield number, [cell.strip() for cell in cells]
 
 
 def is_number(cell: str) -> bool:
-    return _NUMBER.fullmatch(cell) is not None
+    return math.isfinite(_value(cell))
 
 
 def number_in(cell: str, line: int) -> float:
-    """With either decimal mark. Where it has both marks, the first groups thousands."""
-    plain = cell
-    if "," in cell and "." in cell:
-        plain = cell.replace("," if cell.index(",") < cell.index(".") else ".", "")
-    try:
-        value = float(plain.translate(_SPELLINGS))
-    except ValueError:
-        value = float("nan")
-    if not abs(value) < 1e12:
+    if not abs(value := _value(cell)) < 1e12:
         found = f"{cell!r:.40} is not a number" if cell else "a cell is empty"
         raise InputError(f"line {line}: {found}")
     return value
+
+
+def _value(cell: str) -> float:
+    cell = unicodedata.normalize("NFKC", cell).replace("−", "-").removeprefix("+")
+    with suppress(ValueError):
+        return float(cell)
+    from babel.numbers import parse_decimal
+
+    for locale, thousands in _CONVENTIONS:
+        with suppress(ValueError, ArithmeticError):
+            return float(parse_decimal(re.sub(r"['’\s]", thousands, cell), locale, strict=True))
+    return math.nan
 
 
 def unit_in(label: str) -> str | None:

@@ -9,6 +9,7 @@ from PIL import Image
 import sbip
 from sbip.soil.heightmap import facts_of, notes_on, values_of
 from sbip.soil.relief import Relief
+from sbip.soil.spreadsheet import number_in
 from sbip.soil.terrain import Start, Terrain
 
 X, Y = 100 + 2.0 * np.arange(6), 50 + 2.0 * np.arange(4)
@@ -44,6 +45,8 @@ FORMS = {
     "grass.txt": "north: 57\nsouth: 49\neast: 111\nwest: 99\nrows: 4\ncols: 6\nnull: *\n"
     + lines(HEIGHTS[::-1]),
     "points.xyz": lines(POINTS),
+    "surveyed.csv": "Exported: 2024-05-03 10:00\nnote,Elevation,Northing,Easting\n"
+    + "".join(f"ok,{z},{y},{x}\n" for x, y, z in POINTS),
     "points.csv": "X,Y,Z (mm)\n" + lines(np.multiply(POINTS[::-1], [1, 1, 1e3]), ","),
 }
 
@@ -127,6 +130,10 @@ def test_what_is_no_grid_of_heights_is_refused(tmp_path):
         Terrain(heightmap=str(tmp_path / "m.png"), heightmap_cell=1)
     for text, cause in (
         ("x,y,z\n0,0,1\n0.4,1,1\n1,0.4,2\n", "not on a regular grid"),
+        ("x,y\n0,0\n0,1\n1,0\n1,1\n", "one column of heights"),
+        ("990;1.010\n1.005;1.020\n", "1.010 is ambiguous"),
+        ("999.5\t1,010\n1,005.5\t1,020\n", "1,010 is ambiguous"),
+        ("1;2\n3;1,2.3\n", "line 2: '1,2.3' is not a number"),
         ("DSAA\n2 2\n0 1\n0 1\n0 1\n0 1\n1 0\n", "Surfer"),
         (ESRI.replace("cellsize 2\n", ""), "needs a positive cellsize"),
         (ESRI.replace("cellsize 2", "cellsize two"), "line 5: 'two' is not a number"),
@@ -134,3 +141,10 @@ def test_what_is_no_grid_of_heights_is_refused(tmp_path):
     ):
         with pytest.raises(sbip.InputError, match=cause):
             terrain(tmp_path, f"{len(text)}.txt", text, heightmap_cell=1)
+
+
+@settings(derandomize=True, max_examples=50)
+@given(st.integers(-(10**11), 10**11), st.sampled_from([",.", ".,", " ,", " .", "\u202f,", "'."]))
+def test_a_number_is_read_by_any_convention(hundredths, marks):
+    cell = f"{hundredths / 100:+,.2f}".translate(str.maketrans(",.", marks))
+    assert number_in(cell, 1) == hundredths / 100
