@@ -108,8 +108,6 @@ def drawn_peak(report: Path) -> float:
 
 def one_hour(folder: Path, dialect: str) -> None:
     path, report = folder / "recording.csv", folder / f"{dialect}.html"
-    write(path, dialect, 0.02)
-    measure("-m", "sbip", "profile", path)  # fills Numba's cache
     used = write(path, dialect, 1)
     print(f"{dialect}: 1 h, {path.stat().st_size / 1e6:.0f} MB")
     cost = measure("-m", "sbip", "profile", path, "--json")

@@ -1,5 +1,6 @@
 """Reading the files that people write by hand, and naming the folders of results."""
 
+import io
 import json
 import math
 import os
@@ -131,16 +132,17 @@ def read_bytes(path: Location, limit: int) -> bytes:
 
 def encoding_of(content: bytes) -> str | None:
     """Unicode's or Windows' own; None for what is not text."""
-    text = content.rstrip(b"\x1a")  # DOS's mark of the end
-    return chardet.detect(text, max_bytes=len(text) + 1, include_encodings=_ENCODINGS)["encoding"]
+    found = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)
+    return found["encoding"]
 
 
 def read_text(path: Location, limit: int = MAX_TEXT_BYTES) -> str:
     """A text file of at most `limit` bytes, in any usual encoding, with plain newlines."""
     encoding = encoding_of(content := read_bytes(path, limit))
-    if encoding is None or "\0" in (text := content.decode(encoding, "replace")):
+    text = io.TextIOWrapper(io.BytesIO(content), encoding or "utf-8", "replace").read()
+    if encoding is None or "\0" in text:
         raise InputError(f"{path}: is not a text file")
-    return text.lstrip("\ufeff").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")
+    return text
 
 
 def read_toml(path: Location) -> dict[str, Any]:

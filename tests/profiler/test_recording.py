@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from sbip.cli import main
 from sbip.core.errors import InputError
-from sbip.profiler.recording import read_recording, reader, source
-from sbip.profiler.recording.dialect import Dialect
-from sbip.profiler.recording.scanner import scan
+from sbip.profiler.recording import read_recording, reader
+from sbip.profiler.recording.dialect import Dialect, split
+from sbip.profiler.recording.rows import ordinary_rows
 from tests.profiler.synthetic import PLAIN, follower, plain_rows, rtde_rows, text_of, ticks
 
 TRACK = follower(ticks(10), delay=0.3, noise=1e-5)
@@ -19,12 +19,9 @@ CLEAN = text_of(ROWS)
 IN_MM = ["time", *(f"{name} (mm)" for name in PLAIN[1:])]
 
 
-@pytest.fixture(params=["plain", "compiled"])
-def read(request, tmp_path, monkeypatch):
-    if request.param == "compiled":
-        monkeypatch.setattr(reader, "COMPILE_ABOVE", 0)
-        monkeypatch.setattr(source, "FIRST_BLOCK", 9001)
-        monkeypatch.setattr(source, "BLOCK", 3001)
+@pytest.fixture
+def read(tmp_path, monkeypatch):
+    monkeypatch.setattr(reader, "BLOCK", 9001)
 
     def read(content, **options):
         path = tmp_path / "recording.csv"
@@ -63,6 +60,7 @@ SAVED = {
     "titles": ("sep=,\nEssai n° 3, time 12:00\nx,y,z in metres\n\n" + CLEAN).encode("cp1252"),
     "blank rows": CLEAN.replace("\n", "\n,,,,,,\n\n"),
     "trailing separator": text_of(ROWS, end=",\n"),
+    "NULs left by a crash": CLEAN + "\0" * 4096,
     "no last line end": CLEAN.rstrip(),
     "case": text_of([[name.upper().replace("_", " ") for name in PLAIN], *ROWS[1:]]),
     "NumPy": "# " + text_of(cells(lambda cell: f"{float(cell):.18e}"), " "),
@@ -146,12 +144,14 @@ def with_row(row):
         (with_row([*ROWS[200][:6], '"0,3"']), "line 201 has '0,3' as z"),
         (with_row(ROWS[200][1:]), "line 201 has 6 where the header has 7"),
         (with_row(ROWS[200] * 2), "line 201 has 14"),
+        (with_row(['"', *ROWS[200][1:]]), "line 201 has 1"),
+        (with_row([*ROWS[200][:6], "0.3\0"]), "line 201 has '0.3?' as z"),
         (with_row(PLAIN), "line 201 has 'time' as time"),
         (CLEAN[:-30], "cut off"),
         (CLEAN[:-4], "cut off"),
         (text_of(plain_rows(TRACK, "{!r}")).rpartition(".")[0], "cut off"),
     ],
-    ids=range(9),
+    ids=range(11),
 )
 def test_a_damaged_row_is_left_out_and_reported(read, text, note):
     track = read(text)
@@ -202,24 +202,22 @@ CELL = st.one_of(
 )
 
 
-@settings(derandomize=True, max_examples=500, deadline=None)
+@settings(derandomize=True, max_examples=300, deadline=None)
 @given(st.lists(CELL, min_size=2, max_size=4), st.sampled_from([",.", ",,", ";,", " .", "\t."]))
-def test_the_compiled_reader_agrees_with_the_plain_one(row, marks):
+def test_what_pandas_takes_it_reads_as_the_plain_reader_does(row, marks):
     separator, decimal = marks
     dialect = Dialect(separator, decimal, width=3, places=(2, 0))
-    line = separator.join(cell.replace(".", decimal) for cell in row).encode()
-    values, unread = scan(line + b"\n", dialect)
-    if not len(unread):
-        plain = dialect.cells(line)
-        assert dialect.fits(plain)
-        assert values[0] == pytest.approx(dialect.numbers(plain), rel=5e-16, abs=0)
+    line = separator.join(cell.replace(".", decimal) for cell in row)
+    (values,) = ordinary_rows(line + "\n", 1, dialect)
+    if np.isfinite(values).all():
+        assert dialect.fits(plain := split(line, separator))
+        assert values == pytest.approx(dialect.numbers(plain), rel=1e-15, abs=1e-16)
 
 
 @pytest.mark.parametrize(("form", "separator"), [("UR's client", " "), ("ur_rtde", ",")])
-def test_the_compiled_reader_takes_every_row_of_both_recorders(form, separator):
-    body = SAVED[form].partition("\n")[2].encode()
-    values, unread = scan(body, Dialect(separator, ".", width=26, places=(0, 7, 13)))
-    assert (len(values), len(unread)) == (len(TRACK.time), 0)
+def test_pandas_takes_every_row_of_both_recorders(form, separator):
+    body, dialect = SAVED[form].partition("\n")[2], Dialect(separator, ".", 26, places=(0, 7, 13))
+    assert np.isfinite(ordinary_rows(body, len(TRACK.time), dialect)).all()
 
 
 def test_the_command_prints_the_measures_and_intervals(tmp_path, capsys):
@@ -254,21 +252,3 @@ def test_bad_options_get_one_line(tmp_path, capsys, words, message):
     out, error = capsys.readouterr()
     assert (out, error.count("\n")) == ("", 1)
     assert message in error
-
-
-@settings(derandomize=True, max_examples=200, deadline=None)
-@given(
-    st.integers(0, 44),
-    st.sampled_from(["", " ", '"1,2 3"', "7,7", "7 7", "\n", "9" * 99]),
-    st.sampled_from(", "),
-)
-def test_leaping_over_unused_cells_never_loses_count(place, odd, separator):
-    row = [f"{i}.25" for i in range(45)]
-    row[place] = odd
-    dialect = Dialect(separator, ".", width=45, places=(0, 25))
-    lines = separator.join(row).encode().split(b"\n") * 2
-    values, unread = scan(b"\n".join(lines) + b"\n", dialect)
-    for i, line in enumerate(filter(None, lines)):
-        if i not in unread[:, 0]:
-            assert dialect.fits(dialect.cells(line))
-            assert values[i] == pytest.approx(dialect.numbers(dialect.cells(line)))

@@ -34,9 +34,6 @@ class Dialect:
     places: tuple[int, ...]
     """The cells that are read."""
 
-    def cells(self, line: bytes) -> list[str]:
-        return split(line.decode(errors="replace"), self.separator)
-
     def fits(self, cells: Sequence[str]) -> bool:
         return len(cells) >= self.width and not any(cells[self.width :])
 
@@ -55,8 +52,8 @@ class Header:
     notes: list[str]
     titles: str
     """The text above the header."""
-    end: int
-    """Where the rows begin, in bytes."""
+    lines: int
+    """How many come before the rows."""
 
 
 def split(line: str, separator: str) -> list[str]:
@@ -85,10 +82,14 @@ def number(cell: str, decimal: str) -> float:
     return _TRUTH.get(text.casefold(), math.nan)
 
 
-def find_header(head: bytes, mapping: Mapping[str, str]) -> Header:
-    """The header is the line that names the most known columns, under the best separator."""
-    found = islice(re.finditer(rb"[^\r\n]+", head), MAX_TITLE_ROWS + _SAMPLE_ROWS)
-    lines = [(match[0].decode(errors="replace"), match.end()) for match in found]
+def find_header(head: str, mapping: Mapping[str, str]) -> Header:
+    """The header is the line that names the most known columns, under the best separator.
+
+    `csv.Sniffer` finds no header below titles, no units and no decimal mark, and it mistook the
+    separator in one of the 34 forms that are tested.
+    """
+    filled = ((text, count) for count, text in enumerate(head.split("\n"), 1) if text)
+    lines = list(islice(filled, MAX_TITLE_ROWS + _SAMPLE_ROWS))
     if not lines:
         raise InputError("is empty")
     known = {name for names in columns.wanted_names(mapping).values() for name in names}

@@ -1,25 +1,31 @@
-"""A CSV recording becomes a Track. Rows that cannot be read are left out, and noted."""
+"""A CSV recording becomes a Track."""
 
+import io
 import os
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
 from itertools import chain
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, cast
 
 import numpy as np
 
 from sbip.core.errors import InputError, unknown_choice
-from sbip.core.signals import Array
-from sbip.profiler.recording import columns, source
-from sbip.profiler.recording.dialect import Header, find_header, number
-from sbip.profiler.tracking import Track, counted
+from sbip.core.files import encoding_of
+from sbip.profiler.recording import columns
+from sbip.profiler.recording.dialect import Header, find_header
+from sbip.profiler.recording.rows import Rows
+from sbip.profiler.tracking import Track
 
 MAX_ROWS = 4_000_000
 _FARTHEST = 20.0  # m; no arm reaches so far
-_TAIL = 1 << 17  # bytes of earlier rows, by which a last line is judged
-COMPILE_ABOVE = 1_000_000  # bytes; a smaller file is read before Numba has loaded
+BLOCK = 1 << 22  # characters
+_HEAD = _MAX_LINE = 1 << 20
+_OTHER_FORMATS = {
+    rb"PK\x03\x04|\xd0\xcf\x11\xe0": "a binary file, a zip or a spreadsheet; save it as CSV",
+    rb"\x1f\x8b": "a binary file, compressed with gzip; unpack it first",
+    rb".*\n(DOUBLE|VECTOR|UINT|INT32)": "a binary RTDE recording: record again without --binary",
+}
 
 
 def read_recording(
@@ -38,8 +44,8 @@ def read_recording(
     if length_unit is not None and length_unit not in columns.LENGTH_UNITS:
         raise unknown_choice("length unit", length_unit, columns.LENGTH_UNITS)
     try:
-        with Path(path).open("rb") as file:
-            return _read(file, names or {}, time_unit, length_unit)
+        with Path(path).open("rb", buffering=_HEAD) as file:
+            return _read(cast(io.BufferedReader, file), names or {}, time_unit, length_unit)
     except FileNotFoundError:
         raise InputError(f"{path}: no such file") from None
     except OSError as error:
@@ -49,11 +55,11 @@ def read_recording(
 
 
 def _read(
-    file: BinaryIO, names: Mapping[str, str], time_unit: str, length_unit: str | None
+    file: io.BufferedReader, names: Mapping[str, str], time_unit: str, length_unit: str | None
 ) -> Track:
     size = os.fstat(file.fileno()).st_size
-    blocks = source.blocks(file)
-    head = next(blocks, b"")
+    blocks = _blocks(file)
+    head = next(blocks, "")
     header = find_header(head, names)
     unstated = length_unit is None and not all(header.units[header.signals["actual"]])
     if unstated and (unit := columns.unit_in_prose(header.titles)):
@@ -66,20 +72,36 @@ def _read(
         for signal, share in header.signals.items()
         for heading, unit in zip(header.headings[share], header.units[share], strict=True)
     ]
-    rows = _Rows(header, np.array(scales), compiled=size > COMPILE_ABOVE)
-    rows.line += source.count_lines(head, header.end)
-    for block in chain([head[header.end :]], blocks):
+    rows = Rows(header, np.array(scales))
+    for block in chain(head.split("\n", header.lines)[header.lines :], blocks):
         rows.add(block)
         # Early rows can be short (zeros, small times), so the forecast gets a wide margin.
         forecast = rows.count * size / file.tell() if size else 0
         if rows.count > MAX_ROWS or forecast > 2 * MAX_ROWS:
             raise InputError(f"has more rows than the limit of {MAX_ROWS:,}: split it")
-    track = rows.track()
+    signals: dict[str, Any] = {"reference": None, **rows.signals()}
+    track = Track(**signals, notes=tuple(rows.notes))
     if unstated and (farthest := np.abs(track.actual[0]).max()) > _FARTHEST:
         return track.noting(
             f"it starts {farthest:.0f} m from the origin: is --length-unit mm needed?"
         )
     return track
+
+
+def _blocks(file: io.BufferedReader) -> Iterator[str]:
+    """Whole lines, but for a last one that has no end."""
+    head = file.peek()
+    for mark, what in _OTHER_FORMATS.items():
+        if re.match(mark, head):
+            raise InputError(f"is {what}")
+    written = head.partition(b"\0" * 8)[0]  # a crash can leave NULs after the last row
+    if (encoding := encoding_of(written or head)) is None:
+        raise InputError("is a binary file, not a CSV recording or an sbip log")
+    with io.TextIOWrapper(file, encoding, "replace") as text:
+        while block := text.read(BLOCK) + text.readline(_MAX_LINE):
+            if len(block) - block.rfind("\n") > _MAX_LINE:
+                raise InputError(f"has a line longer than the limit of {_MAX_LINE >> 20} MB")
+            yield block
 
 
 def _require_like_units(header: Header, length_unit: str | None) -> None:
@@ -91,113 +113,3 @@ def _require_like_units(header: Header, length_unit: str | None) -> None:
         raise InputError(
             f"has positions in {min(stated)}, but no unit for {bare!r}: give --length-unit"
         )
-
-
-@dataclass
-class _Fault:
-    """The rows left out for one cause."""
-
-    example: str
-    count: int = 0
-
-
-class _Rows:
-    def __init__(self, header: Header, scales: Array, compiled: bool) -> None:
-        self.header, self.scales, self.compiled = header, scales, compiled
-        self.parts: dict[str, list[Array]] = {signal: [] for signal in header.signals}
-        self.required = header.signals["actual"].stop
-        self.faults: dict[str, _Fault] = {}
-        self.cut_off = False
-        self.count, self.line = 0, 1
-        self.tail = b""
-
-    def add(self, block: bytes) -> None:
-        if not block.endswith((b"\n", b"\r")):
-            if self._is_cut(block):
-                self.cut_off = True
-                return
-            block += b"\n"
-        if self.compiled:
-            from sbip.profiler.recording.scanner import scan
-
-            values, left = scan(block, self.header.dialect)
-            unread = left.tolist()
-        else:
-            unread = [(i, *line.span()) for i, line in enumerate(re.finditer(rb"[^\r\n]+", block))]
-            values = np.empty((len(unread), len(self.scales)))
-        kept = np.ones(len(values), bool)
-        for row, start, end in unread:
-            numbers = self._read_line(block, start, end)
-            kept[row] = numbers is not None
-            values[row] = numbers or 0.0
-        values = values[kept] if unread else values
-        values *= self.scales
-        for signal, share in self.header.signals.items():
-            self.parts[signal].append(values[:, share].copy())
-        self.count += len(values)
-        self.line += source.count_lines(block)
-        self.tail = (self.tail + block[-_TAIL:])[-_TAIL:]
-        if sum(fault.count for fault in self.faults.values()) > max(self.count, 20_000):
-            self._refuse()
-
-    def _read_line(self, block: bytes, start: int, end: int) -> list[float] | None:
-        dialect = self.header.dialect
-        cells = dialect.cells(block[start:end])
-        if not any(cell.strip("`-") for cell in cells):  # blank, or only dashes
-            return None
-        if dialect.fits(cells):
-            numbers = dialect.numbers(cells)
-            bad = [i for i, value in enumerate(numbers[: self.required]) if value != value]
-            if not bad:
-                return numbers
-            cause = "a NaN, a blank or text in place of a number"
-            detail = f"has {cells[dialect.places[bad[0]]][:40]!r} as {self.header.headings[bad[0]]}"
-        else:
-            cause = "the wrong number of cells"
-            detail = f"has {len(cells)} where the header has {dialect.width}"
-            if dialect.separator == "," and len(cells) > 1.4 * dialect.width:
-                detail += "; decimal commas need another separator"
-        if cause not in self.faults:
-            line = self.line + source.count_lines(block, start)
-            self.faults[cause] = _Fault(f"line {line} {detail}")
-        self.faults[cause].count += 1
-        return None
-
-    def _is_cut(self, line: bytes) -> bool:
-        """Whether a last line without a line end stops short, even in the middle of a number."""
-        dialect = self.header.dialect
-        cells = dialect.cells(line)
-        if not any(cells) or len(cells) != dialect.width:
-            return any(cells) and len(cells) < dialect.width
-        if dialect.width - 1 not in dialect.places:
-            return False
-        before = [dialect.cells(text) for text in self.tail.splitlines()[1:]]
-        column = [row[-1] for row in before if len(row) == dialect.width][-200:]
-        decimals = [len(cell.partition(dialect.decimal)[2]) for cell in (*column, cells[-1])]
-        if len(set(decimals[:-1])) == 1 and decimals[-1] < decimals[0]:
-            return True
-        values = np.array([number(cell, dialect.decimal) for cell in (*column, cells[-1])])
-        bends = np.abs(np.diff(values, 2))
-        shorter = len(cells[-1]) < max(map(len, column), default=0)
-        return shorter and len(bends) > 10 and not bends[-1] <= 3 * np.nanmax([0, *bends[:-1]])
-
-    def _refuse(self) -> None:
-        cause, fault = max(self.faults.items(), key=lambda item: item[1].count)
-        raise InputError(f"most rows have {cause}: {fault.example}")
-
-    def track(self) -> Track:
-        if sum(fault.count for fault in self.faults.values()) > self.count:
-            self._refuse()
-        if not self.count:
-            raise InputError("has a header but no rows")
-        notes = self.header.notes + [
-            f"left out {counted(fault.count, 'row')} with {cause} ({fault.example})"
-            for cause, fault in self.faults.items()
-        ]
-        if self.cut_off:
-            notes.append("left out the last line, which is cut off")
-        signals: dict[str, Any] = {"reference": None}
-        for signal in self.header.signals:
-            values = np.concatenate(self.parts.pop(signal))
-            signals[signal] = values[:, 0] if values.shape[1] == 1 else values
-        return Track(**signals, notes=tuple(notes))
