@@ -34,7 +34,7 @@ def clean_clock(
     """Seconds from the first row. A clock that is set back, or starts again, leaves a pause."""
     if ticks is not None and np.mean(np.diff(ticks) > 0) > 0.2:
         steps = (np.diff(ticks) + _WRAP / 2) % _WRAP - _WRAP / 2
-        return _advancing(_joined(steps * _tick_length(steps, stamps), stamps))
+        return advancing(_joined(steps * _tick_length(steps, stamps), stamps))
     if stamps is None:
         raise InputError("its tick does not advance, and it has no other time")
     steps = np.diff(stamps)
@@ -50,7 +50,7 @@ def clean_clock(
     if np.mean((np.abs(counts - np.rint(counts)) < 0.01) & (counts > 0.5)) > 0.99 and (
         np.mean((steps > 0) | _repeats(positions, speeds)) > 0.99 and np.mean(counts < 1.5) > 0.8
     ):
-        return _advancing(time)  # the robot's own stamps
+        return advancing(time)  # the robot's own stamps
     rows = np.flatnonzero(np.r_[True, ~_repeats(positions, speeds)])
     if len(rows) < 2:
         raise InputError("its joints read the same in every row")
@@ -77,7 +77,7 @@ def _joined(steps: Array, stamps: Array | None = None) -> Array:
     return np.r_[0, np.cumsum(np.where(steps < -PAUSE, gaps, steps))]
 
 
-def _advancing(time: Array) -> Clock:
+def advancing(time: Array) -> Clock:
     rows = np.flatnonzero(np.r_[True, time[1:] > np.maximum.accumulate(time)[:-1] + 1e-6])
     left = len(time) - len(rows)
     note = f"left out {left} of {len(time)} rows, whose time does not advance" if left else None
@@ -104,7 +104,7 @@ def _infer(stamps: Array, positions: Array, speeds: Array) -> Clock:
     lost = running & (steps > 1)
     misfits = [np.nansum((felt - each) ** 2) for each in (gaps, steps * period)]
     if (steps < 1).any() or misfits[0] < 0.7 * misfits[1]:
-        return _advancing(stamps)  # a logger that polls at its own pace, which its stamps tell
+        return advancing(stamps)  # a logger that polls at its own pace, which its stamps tell
     missing = int((steps[lost] - 1).sum())
     note = (
         f"its rows were stamped on arrival; inferred a tick of {1000 * period:.3g} ms, "

@@ -9,6 +9,7 @@ import numpy as np
 from sbip.core.errors import InputError, unknown_choice
 from sbip.core.files import Location, build, read_toml, without_version
 from sbip.core.signals import LEGS
+from sbip.recordings.recording import SENSORS
 from sbip.robot import Robot
 
 VERSION = 1
@@ -59,6 +60,11 @@ _USUAL: dict[str, Sequence[Names]] = {
     "angular_velocity": _of_imu("gyro", "gyroscope", "angular_velocity"),
     "linear_acceleration": _of_imu("acc", "accel", "accelerometer", "linear_acceleration"),
     "foot_forces": (),
+}
+# As `sbip export` names them.
+_USUAL |= {
+    sensor: (*_USUAL[sensor], f"measured_{sensor}_{{{'name' if 'joint' in sensor else 'axis'}}}")
+    for sensor in SENSORS
 }
 
 

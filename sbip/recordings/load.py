@@ -7,11 +7,17 @@ from typing import Any
 
 from sbip.core.errors import InputError
 from sbip.core.files import Location
+from sbip.core.journal import MAGIC
+from sbip.core.log import load_log
+from sbip.recordings.bags import is_bag, read_bag
 from sbip.recordings.columns import load_columns
+from sbip.recordings.logs import recording_of
 from sbip.recordings.readings import to_recording
 from sbip.recordings.recording import Recording
 from sbip.recordings.table import read_table
 from sbip.robot import Robot, load_robot
+
+_WHOSE = "is not in a Go2's own layout: name its robot (--robot)"
 
 
 def load_recording(
@@ -24,18 +30,41 @@ def load_recording(
     A log in one of Unitree's layouts needs no `robot`, and is taken to be a Go2's. `columns`
     maps other layouts: a TOML file, or its keys as a dictionary.
     """
-    mapping = load_columns(columns)
+    mapping, source = load_columns(columns), Path(path)
     model = robot if isinstance(robot, Robot) else load_robot(robot or "go2")
+    log = load_log(found) if (found := own_log(source)) else None
     try:
-        readings = read_table(Path(path), model, mapping)
+        if log is not None:
+            if columns is not None:
+                raise InputError("is an sbip log, and --columns does not apply to it")
+            if robot is None:
+                raise InputError(_WHOSE)
+            return recording_of(log, model)
+        readings = (read_bag if is_bag(source) else read_table)(source, model, mapping)
         if robot is None:
             if not readings.unitree:
-                raise InputError("does not say which robot it is of: name it with --robot")
+                raise InputError(_WHOSE)
             readings = replace(readings, notes=("taken to be a Go2's", *readings.notes))
         return to_recording(readings, model, mapping.scales)
+    except KeyError as error:
+        raise InputError(f"{path}: is not a complete log: {str(error)[:200]}") from None
     except FileNotFoundError:
         raise InputError(f"{path}: no such file") from None
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {error.strerror}") from None
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
+
+
+def own_log(path: Path) -> Path | None:
+    """The sbip log that is there, if any: a run's folder will do."""
+    if path.is_dir():
+        logs = [path / "log.npz"] if (path / "log.npz").is_file() else sorted(path.glob("*.npz"))
+        logs = logs or sorted(path.glob("*.journal"))  # what a killed bridge leaves
+        return logs[0] if len(logs) == 1 else None
+    if not path.is_file():
+        return None
+    with path.open("rb") as file:
+        head = file.read(64)
+    is_archive = head.startswith(b"PK") and b"sbip.json" in head
+    return path if is_archive or head.startswith(MAGIC) or path.suffix.lower() == ".npz" else None

@@ -10,11 +10,13 @@ from sbip.core.errors import InputError
 from sbip.core.signals import GRAVITY, Array
 from sbip.recordings.clock import clean_clock
 from sbip.recordings.recording import SENSORS, Recording
+from sbip.recordings.statics import rocks_with_its_legs
 from sbip.robot import Robot
 from sbip.robot.sensors import ImuLever
 
 MAX_ROWS = 2_000_000
 _OVERRUN = 0.5  # rad past a joint's stop
+_CLEARLY = 0.2  # a trotting Go2 scores 0.4 to 0.6 less with left and right swapped
 _UNIX_TIME = 1e9, 4e9  # s: from 2001 to 2096
 
 
@@ -25,6 +27,8 @@ class Readings:
     sensors: dict[str, Array]
     unitree: bool = False
     """The layout is a Go2's."""
+    by_slot: bool = False
+    """The joints have numbers for names, and were taken to be in Unitree's order."""
     at_origin: bool = False
     """The accelerometer is at the base's origin already."""
     notes: tuple[str, ...] = ()
@@ -55,6 +59,8 @@ def to_recording(readings: Readings, robot: Robot, scales: Mapping[str, float]) 
     }
     for name in SENSORS[:3]:
         sensors[name] = np.ascontiguousarray(sensors[name][:, np.argsort(robot.leg_joints, None)])
+    if readings.by_slot and _put_left_first(sensors, robot):
+        notes.append("by their motion, its legs are in the order FL, FR, RL, RR, not Unitree's")
     sensors["orientation"] /= np.linalg.norm(sensors["orientation"], axis=1, keepdims=True)
     _require_one_vertical(sensors)
     if not readings.at_origin and any(robot.imu_position):
@@ -95,6 +101,19 @@ def _require_si(values: Mapping[str, Array], robot: Robot) -> None:
             f"its accelerometer reads {felt:.3g}, and should read gravity, in m/s²: see [scales] "
             "in --columns"
         )
+
+
+def _put_left_first(sensors: dict[str, Array], robot: Robot) -> bool:
+    """Some programs number a Go2's motors as its URDF does."""
+    swap = np.arange(12)
+    swap[robot.leg_joints] = robot.leg_joints[[1, 0, 3, 2]]
+    rows = slice(None, None, max(len(sensors["orientation"]) // 1000, 1))
+    joints, spins = [sensors[name][rows] for name in SENSORS[:3]], sensors["angular_velocity"][rows]
+    given = rocks_with_its_legs(robot, joints, spins)
+    if rocks_with_its_legs(robot, [each[:, swap] for each in joints], spins) < given + _CLEARLY:
+        return False
+    sensors |= {name: np.ascontiguousarray(sensors[name][:, swap]) for name in SENSORS[:3]}
+    return True
 
 
 def _require_one_vertical(sensors: Mapping[str, Array]) -> None:

@@ -16,6 +16,7 @@ from sbip.profiler.recording.columns import TIME_UNITS, name_and_unit, plain_uni
 from sbip.profiler.recording.dialect import MAX_TITLE_ROWS, SEPARATORS, number, split
 from sbip.recordings.columns import Columns
 from sbip.recordings.readings import MAX_ROWS, Readings
+from sbip.recordings.recording import SENSORS
 from sbip.robot import Robot
 
 _HEAD = 1 << 19  # bytes, in which the header is sought
@@ -70,6 +71,9 @@ def names_joints(path: Path, robot: Robot) -> bool:
 def read_table(path: Path, robot: Robot, columns: Columns) -> Readings:
     import pandas as pd
 
+    for key in ("joint_topic", "imu_topic", "joint_names"):
+        if getattr(columns, key):
+            raise InputError(f"is not a bag, which {key} in --columns is for")
     choices = columns.choices(robot)
     header = _find_header(path, choices)
     places = _locate(header.headings, choices, columns)
@@ -120,7 +124,14 @@ def read_table(path: Path, robot: Robot, columns: Columns) -> Readings:
         sensor: np.column_stack([numbers(sensor, place) for place in each])
         for sensor, each in places.items()
     }
-    return Readings(sensors, unitree=not any(name.startswith("joint") for name in columns.mapped))
+    joint, felt = (_key(header.headings[places[name][0]]) for name in SENSORS[::5])
+    exported, usual = felt.startswith("measured"), not columns.joint_positions
+    return Readings(
+        sensors,
+        unitree=usual and not exported,
+        by_slot=usual and joint.startswith("motor"),
+        at_origin=exported,
+    )
 
 
 def _key(heading: str) -> str:

@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 
 import sbip
-from tests.recordings.files import EPOCH, GO2, JOINTS, assert_true, by_name, by_slot, write
+from sbip.recordings.logs import recording_of
+from sbip.recordings.recording import SENSORS
+from tests.recordings.files import EPOCH, GO2, JOINTS, SLOTS, assert_true, by_name, by_slot, write
 
 TIME = 0.002 * np.arange(150)
 
@@ -43,6 +45,20 @@ def test_a_table_as_people_save_it(tmp_path, save):
     path = write(tmp_path / "a.csv", by_name(TIME))
     path.write_bytes(save(path.read_text()))
     assert_true(sbip.load_recording(path, GO2), TIME)
+
+
+@pytest.mark.parametrize("slots", [SLOTS, JOINTS])
+def test_which_side_the_slots_begin_with_is_told_by_the_motion(tmp_path, slots):
+    values = {"duration": 2, "command.forward": 0.4, "command.yaw": 0.5, "realistic": True}
+    true = recording_of(sbip.run(sbip.load_scenario("go2_blind", values | {"ground": {}})), GO2)
+    columns = {"time": true.time}
+    for word, name in zip(("q", "dq", "tau_est"), SENSORS, strict=False):
+        joints = getattr(true, name)
+        columns |= {f"motor_{i}_{word}": joints[:, JOINTS.index(j)] for i, j in enumerate(slots)}
+    for word, name in zip(("quat", "gyro", "acc"), SENSORS[3:], strict=True):
+        columns |= {f"{word}_{a}": x for a, x in zip("xyzw", getattr(true, name).T, strict=False)}
+    recording = sbip.load_recording(write(tmp_path / "a.csv", columns), GO2)
+    assert np.array_equal(recording.joint_torques, true.joint_torques)
 
 
 def test_other_columns_are_mapped_and_scaled(tmp_path):
