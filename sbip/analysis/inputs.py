@@ -3,37 +3,49 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from sbip.core.errors import InputError
-from sbip.core.journal import MAGIC
+from sbip.recordings.kinds import is_bag, own_log
+
+if TYPE_CHECKING:
+    from sbip.recordings.recording import Recording
 
 Kind = Literal["log", "sweep", "recording"]
 
 
 def identify(path: Path) -> tuple[Kind, Path]:
     """What is there, and the file that holds it: a run's or a sweep's folder will do."""
-    if path.is_dir():
-        if (path / "sweep.json").is_file():
-            return "sweep", path / "sweep.json"
-        logs = [path / "log.npz"] if (path / "log.npz").is_file() else sorted(path.glob("*.npz"))
-        logs = logs or sorted(path.glob("*.journal"))  # what a killed bridge leaves
-        if len(logs) != 1:
-            raise InputError(f"{path}: holds neither log.npz nor sweep.json; name a file")
-        return "log", logs[0]
+    if (path / "sweep.json").is_file():
+        return "sweep", path / "sweep.json"
     if not path.exists():
         raise InputError(f"{path}: no such file")
-    if path.suffix.lower() == ".json":
-        return "sweep", path
+    if log := own_log(path):
+        return "log", log
+    if path.is_dir() and not is_bag(path):
+        raise InputError(f"{path}: holds neither log.npz nor sweep.json, nor a bag; name a file")
     if path.suffix.lower() == ".toml":
         raise InputError(f"{path}: is not a result; run it first, with sbip run or sbip sweep")
-    if path.is_file():
-        with path.open("rb") as file:
-            head = file.read(64)
-        is_archive = head.startswith(b"PK") and b"sbip.json" in head
-        if is_archive or head.startswith(MAGIC) or path.suffix.lower() == ".npz":
-            return "log", path
-    return "recording", path
+    return "sweep" if path.suffix.lower() == ".json" else "recording", path
+
+
+def open_recording(path: Path, robot: str | None, columns: str | None) -> "Recording":
+    """A quadruped's sensors, from any kind of log. One of ours knows its robot."""
+    from sbip.core.log import load_log
+    from sbip.recordings.load import load_recording
+    from sbip.recordings.logs import recording_of
+    from sbip.scenario.source import robot_of
+
+    kind, path = identify(path)
+    if kind == "sweep":
+        raise InputError(f"{path}: is a sweep; name one of its logs")
+    if kind == "recording" or robot or columns:
+        return load_recording(path, robot, columns)
+    log = load_log(path)
+    with about(path):
+        if log.meta.get("kind") not in ("locomotion", "bridge"):
+            raise InputError("is not the log of a quadruped")
+        return recording_of(log, robot_of(log))
 
 
 @contextmanager

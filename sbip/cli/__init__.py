@@ -24,7 +24,7 @@ COMMANDS = {
     "export": "write a log as CSV, MCAP or a ROS 2 bag",
     "probe": "press the ground and fit its stiffness and damping",
     "ground": "find the ground under a recorded walk",
-    "robot": "check a URDF, xacro or MJCF, or write its robot file",
+    "robot": "check a URDF, xacro or MJCF, or write or calibrate its robot file",
     "tuning": "list the controller's settable numbers for a robot",
     "serve": "be a simulated Go2 on DDS",
     "bridge": "drive a Go2",

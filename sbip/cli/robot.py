@@ -1,12 +1,13 @@
-"""`sbip robot check` and `sbip robot init`."""
+"""`sbip robot check`, `init` and `calibrate`."""
 
 import argparse
 import os
 from dataclasses import asdict
 from pathlib import Path
 
-from sbip.cli import DONE
+from sbip.cli import DONE, calibrate
 from sbip.cli.display import cell, note, print_table, say
+from sbip.cli.recording_options import KINDS, add_recording_options
 from sbip.core.errors import InputError
 from sbip.core.files import to_json
 from sbip.core.output import write_text
@@ -25,11 +26,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     init = actions.add_parser("init", help="write a model's robot file, to adjust")
     init.add_argument("urdf", metavar="model")
     init.add_argument("--out", type=Path, metavar="FILE", help="default: beside the model")
+    fit = actions.add_parser("calibrate", help="measure a robot file's figures on a hard floor")
+    fit.add_argument("paths", metavar="LOG", type=Path, nargs="+", help=KINDS)
+    add_recording_options(fit)
+    fit.add_argument("--out", type=Path, metavar="FILE", help="write the robot file there")
+    fit.add_argument("--json", action="store_true", help="print one JSON object")
 
 
 def execute(arguments: argparse.Namespace) -> int:
     if arguments.action == "init":
         _init(arguments.urdf, arguments.out)
+    elif arguments.action == "calibrate":
+        calibrate.execute(arguments)
     else:
         _check(arguments.robot, arguments.json)
     return DONE

@@ -11,6 +11,7 @@ from scipy.spatial.transform import Rotation, Slerp
 from sbip.core.errors import InputError, import_extra, one_line, unknown_choice
 from sbip.core.signals import Array
 from sbip.recordings.columns import UNITREE_SLOTS, Columns
+from sbip.recordings.kinds import BAG_SUFFIXES
 from sbip.recordings.logs import ideal_accelerometer
 from sbip.recordings.readings import MAX_ROWS, Readings
 from sbip.recordings.recording import PAUSE, SENSORS
@@ -33,16 +34,7 @@ _UNITREE = {
     "int8 temperature_ntc2, float32 power_v, float32 power_a, uint16[4] fan_frequency, "
     "uint32 reserve, uint32 crc",
 }
-_SUFFIXES = (".db3", ".mcap")
 _XYZ, _XYZW = attrgetter(*"xyz"), attrgetter(*"xyzw")
-
-
-def is_bag(path: Path) -> bool:
-    if path.is_dir():
-        return any(each.suffix in _SUFFIXES for each in path.iterdir()) or (
-            (path / "metadata.yaml").is_file()
-        )
-    return path.suffix in _SUFFIXES or path.name == "metadata.yaml"
 
 
 def read_bag(path: Path, robot: Robot, columns: Columns) -> Readings:
@@ -51,7 +43,7 @@ def read_bag(path: Path, robot: Robot, columns: Columns) -> Readings:
     rosbag2 = import_extra("rosbags.rosbag2", "ros")
     path = path.parent if path.name == "metadata.yaml" else path
     if path.is_dir() and not (path / "metadata.yaml").is_file():  # its recorder was killed
-        path, *others = sorted(each for each in path.iterdir() if each.suffix in _SUFFIXES)
+        path, *others = sorted(each for each in path.iterdir() if each.suffix in BAG_SUFFIXES)
         if others:
             raise InputError("has no metadata.yaml: name one of its files, or run ros2 bag reindex")
     try:

@@ -7,10 +7,10 @@ from typing import Any
 
 from sbip.core.errors import InputError
 from sbip.core.files import Location
-from sbip.core.journal import MAGIC
 from sbip.core.log import load_log
-from sbip.recordings.bags import is_bag, read_bag
+from sbip.recordings.bags import read_bag
 from sbip.recordings.columns import load_columns
+from sbip.recordings.kinds import is_bag, own_log
 from sbip.recordings.logs import recording_of
 from sbip.recordings.readings import to_recording
 from sbip.recordings.recording import Recording
@@ -54,17 +54,3 @@ def load_recording(
         raise InputError(f"{path}: cannot be read: {error.strerror}") from None
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-
-
-def own_log(path: Path) -> Path | None:
-    """The sbip log that is there, if any: a run's folder will do."""
-    if path.is_dir():
-        logs = [path / "log.npz"] if (path / "log.npz").is_file() else sorted(path.glob("*.npz"))
-        logs = logs or sorted(path.glob("*.journal"))  # what a killed bridge leaves
-        return logs[0] if len(logs) == 1 else None
-    if not path.is_file():
-        return None
-    with path.open("rb") as file:
-        head = file.read(64)
-    is_archive = head.startswith(b"PK") and b"sbip.json" in head
-    return path if is_archive or head.startswith(MAGIC) or path.suffix.lower() == ".npz" else None

@@ -16,7 +16,7 @@ from sbip.robot.sensors import ImuLever
 
 MAX_ROWS = 2_000_000
 _OVERRUN = 0.5  # rad past a joint's stop
-_CLEARLY = 0.2  # a trotting Go2 scores 0.4 to 0.6 less with left and right swapped
+_CLEARLY = 0.1  # a trotting Go2 scores 0.4 to 0.6 less with left and right swapped
 _UNIX_TIME = 1e9, 4e9  # s: from 2001 to 2096
 
 
@@ -65,7 +65,8 @@ def to_recording(readings: Readings, robot: Robot, scales: Mapping[str, float]) 
     _require_one_vertical(sensors)
     if not readings.at_origin and any(robot.imu_position):
         lever, spins = ImuLever(robot.imu_position), sensors["angular_velocity"]
-        sensors["linear_acceleration"] -= list(map(lever, clock.time.tolist(), spins))
+        sensors["lever"] = np.array(list(map(lever, clock.time.tolist(), spins)))
+        sensors["linear_acceleration"] -= sensors["lever"]
     notes += filter(None, [clock.note])
     return Recording(robot, clock.time, **sensors, notes=tuple(notes))
 

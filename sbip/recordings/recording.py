@@ -28,6 +28,8 @@ class Recording(Sequence[Measurement]):
     angular_velocity: Array
     linear_acceleration: Array
     foot_forces: Array | None = None
+    lever: Array | None = None
+    """What was taken off the accelerometer's readings, to move it to the base's origin."""
     notes: tuple[str, ...] = ()
     """What had to be assumed or left out in reading it."""
 
@@ -39,7 +41,8 @@ class Recording(Sequence[Measurement]):
     @overload
     def __getitem__(self, rows: slice) -> "Recording": ...
     def __getitem__(self, rows: int | slice) -> "Measurement | Recording":
-        fields = ((name, getattr(self, name)) for name in Measurement.__slots__)
+        names = (*Measurement.__slots__, *["lever"] * isinstance(rows, slice))
+        fields = ((name, getattr(self, name)) for name in names)
         values: dict[str, Any] = {name: each[rows] for name, each in fields if each is not None}
         if isinstance(rows, slice):
             return replace(self, **values)

@@ -1,12 +1,17 @@
-"""The robot file that `sbip robot init` writes: everything derived, ready to be adjusted."""
+"""Writing a robot file: a new one with everything derived, or one with some figures changed."""
 
 import json
+from collections.abc import Mapping, Sequence
+from textwrap import wrap
 from typing import Any
 
 import numpy as np
+import tomlkit
 
+from sbip.core.files import Location, read_text
 from sbip.robot.assemble import Assembly
 from sbip.robot.description import VERSION
+from sbip.robot.load import robot_files
 
 
 def robot_file(assembly: Assembly, urdf: str) -> str:
@@ -66,6 +71,22 @@ def robot_file(assembly: Assembly, urdf: str) -> str:
         lines += ["", "# Where the joints that are not in a leg are held.", "[held]"]
         lines += [_line(_value(joint), angle) for joint, angle in choices["held"].items()]
     return "\n".join(lines) + "\n"
+
+
+def revised_file(source: Location, values: Mapping[str, Any], remarks: Sequence[str]) -> str:
+    """That robot's file under these remarks, with other values for these dotted keys.
+
+    The model's path becomes absolute, so the file may be kept anywhere.
+    """
+    _, path, model = robot_files(source)
+    document = tomlkit.parse(f"version = {VERSION}\n" if path == model else read_text(path))
+    for key, value in {"urdf": (model.parent.resolve() / model.name).as_posix(), **values}.items():
+        table, _, name = key.rpartition(".")
+        (document.setdefault(table, tomlkit.table()) if table else document)[name] = value
+    lines = (
+        line for remark in remarks for line in wrap(remark, 110, subsequent_indent="  ") or [""]
+    )
+    return "".join(f"# {line}".rstrip() + "\n" for line in lines) + "\n" + document.as_string()
 
 
 def _per_leg(rows: Any) -> Any:

@@ -49,8 +49,9 @@ def test_a_table_as_people_save_it(tmp_path, save):
 
 @pytest.mark.parametrize("slots", [SLOTS, JOINTS])
 def test_which_side_the_slots_begin_with_is_told_by_the_motion(tmp_path, slots):
-    values = {"duration": 2, "command.forward": 0.4, "command.yaw": 0.5, "realistic": True}
-    true = recording_of(sbip.run(sbip.load_scenario("go2_blind", values | {"ground": {}})), GO2)
+    rolls = [{"time": 0.4 * i, "pose": {"roll": 0.15 * (-1) ** i}} for i in range(1, 4)]
+    log = sbip.run(sbip.Scenario(robot="go2").with_values({"duration": 1.6, "schedule": rolls}))
+    true = recording_of(log, GO2)
     columns = {"time": true.time}
     for word, name in zip(("q", "dq", "tau_est"), SENSORS, strict=False):
         joints = getattr(true, name)
