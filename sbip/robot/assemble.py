@@ -12,7 +12,7 @@ from sbip.core.signals import LEGS, Array
 from sbip.core.tuning import derive_tuning
 from sbip.robot import geometry
 from sbip.robot.description import Description
-from sbip.robot.drives import with_drives
+from sbip.robot.drives import DriveFigures, with_drives
 from sbip.robot.geometry import Foot
 from sbip.robot.legs import (
     AXES,
@@ -32,6 +32,7 @@ from sbip.robot.quadruped import Robot
 from sbip.robot.source import Source
 from sbip.robot.stance import derive_stance
 from sbip.robot.urdf import Shape, parse_urdf
+from sbip.robot.wheels import find_wheel, require_radius
 
 _LEG_LENGTHS = (0.02, 5.0)
 
@@ -55,16 +56,23 @@ def assemble(source: Source, given: Description) -> Assembly:
     on_trunk = [
         s for s in shapes if whole.frames[link_frame(whole, s.link)].parentJoint in carriers
     ]
+    wheels = [find_wheel(whole, shapes, leg[2]) for leg in legs]
     model, legs, held = hold_others(whole, legs, given.held)
     model.armature[6:] = [source.armature.get(name, 0.0) for name in list(model.names)[2:]]
     notes = [*source.notes, *settle_inertias(model)]
     if given.mass is not None:
         _set_mass(model, given.mass)
     doubts = limits_in_degrees(model, given.limits)
+    doubts += require_radius([wheel for wheel in wheels if wheel], given.foot_radius)
     if unasked := [name for name in held if name not in given.held]:
         notes.append(f"holding still the joints that are not in a leg: {', '.join(unasked)}")
 
     feet = _feet(model, shapes, legs, given)
+    for index, wheel in enumerate(wheels):
+        if wheel and given.foot_offset is None:
+            feet[index] = wheel.foot
+        elif wheel:
+            feet[index] = replace(feet[index], radius=wheel.foot.radius)
     length = _leg_length(model, legs, feet)
     forward, up = find_axes(model, legs, given.forward, given.up)
     if (forward, up) != (given.forward or "+x", given.up or "+z"):
@@ -80,6 +88,8 @@ def assemble(source: Source, given: Description) -> Assembly:
     radius = given.foot_radius or max(radii, default=geometry.FOOT_RADIUS_SHARE * length)
     if not (given.foot_radius or radii):
         notes.append(f"the feet have no collision spheres; assuming a radius of {radius:.3g} m")
+    if any(wheels):
+        notes.append(f"its wheels are locked, and each is a ball of radius {radius:.3g} m")
     if radius > length / 2:
         raise InputError(f"a foot radius of {radius:g} m is too large for a leg of {length:.3g} m")
     frames = tuple(geometry.add_foot_frame(model, foot) for foot in feet)
@@ -100,6 +110,7 @@ def assemble(source: Source, given: Description) -> Assembly:
         raise InputError("its trunk is in the ground when it stands; check trunk and height")
     name = given.name or PurePath(given.urdf).stem
     limbs = find_limbs(model, shapes, legs, frames, radius)
+    timing = _timing(model, source, notes)
     robot = Robot(name, model, frames, radius, standing, joints, trunk, tuple(notes), limbs=limbs)
     derive_tuning(given.tuning, robot.mass, robot.standing_height)  # refuses what cannot be
     robot = replace(
@@ -117,7 +128,17 @@ def assemble(source: Source, given: Description) -> Assembly:
         "knees": knees,
         "held": held,
     }
-    return Assembly(with_drives(robot, given.drives), choices, tuple(assumed), doubts, source)
+    robot = with_drives(with_drives(robot, timing), given.drives)
+    return Assembly(robot, choices, tuple(assumed), doubts, source)
+
+
+def _timing(model: pin.Model, source: Source, notes: list[str]) -> DriveFigures:
+    """All the drives share one delay and one lag."""
+    delays = np.array([source.delays.get(name, (0.0, 0.0)) for name in list(model.names)[2:]])
+    delay, lag = delays.max(axis=0).tolist()
+    if np.ptp(delays, axis=0).any():
+        notes.append(f"giving all its drives the longest delay and lag: {delay:g} s and {lag:g} s")
+    return DriveFigures(delay=delay or None, torque_lag=lag or None)
 
 
 def _set_mass(model: pin.Model, mass: float) -> None:

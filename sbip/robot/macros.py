@@ -53,6 +53,7 @@ def _expanded(path: Path, arguments: Mapping[str, str], files: dict[Path, str]) 
                     said = " ".join(subject.split())[:400] or question
                     raise InputError(_ADVICE.get(question, "{}").format(said))
                 print(json.dumps(answer), file=child.stdin, flush=True)
+            child.wait()
         except BrokenPipeError:
             pass
         finally:

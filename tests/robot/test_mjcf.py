@@ -185,3 +185,24 @@ def test_losses_that_the_file_switches_off_are_off(tmp_path):
 def test_keyframes_are_not_dropped_in_silence(tmp_path):
     text = dog().replace("</mujoco>", '<keyframe><key name="home"/></keyframe></mujoco>')
     assert "keyframes" in " ".join(sbip.load_robot(saved(tmp_path, text)).notes)
+
+
+def test_a_filter_is_a_lag_and_a_delay_is_a_delay(tmp_path):
+    late = 'delay="0.01" nsample="9"' * hasattr(mujoco.MjsActuator, "delay")
+    slow = MOTOR.replace("<motor", f'<general dyntype="filter" dynprm="0.004" {late}')
+    robot = sbip.load_robot(path := saved(tmp_path, dog().replace(MOTOR, slow)))
+    assert (robot.delay, robot.torque_lag) == (0.01 * bool(late), 0.004)
+    assert "the longest delay" in " ".join(robot.notes)
+    file = saved(tmp_path, f'urdf = "{path.name}"\ndrives.delay = 0.002', "dog.toml")
+    assert sbip.load_robot(file).delay == 0.002
+
+
+def test_a_wheels_mesh_gives_its_radius(tmp_path):
+    turns = np.linspace(0, 2 * np.pi, 32, endpoint=False)
+    rim = " ".join(f"{0.08 * np.cos(a)} {y} {0.08 * np.sin(a)}" for a in turns for y in (0, 0.04))
+    wheel = '<joint range="0 0"/><site/><geom type="mesh" mesh="tyre"/>'
+    text = dog().replace("<asset>", f'<asset><mesh name="tyre" vertex="{rim}"/>')
+    robot = sbip.load_robot(saved(tmp_path, text.replace('<geom size="0.025"/>', wheel)))
+    foot = robot.model.frames[robot.model.getFrameId(robot.feet[0])]
+    assert robot.foot_radius == pytest.approx(0.08)
+    assert foot.placement.translation == pytest.approx([0, 0.02, -0.2], abs=1e-6)
