@@ -9,6 +9,8 @@ from sbip.core.signals import Array
 from sbip.robot.motors import drive_power
 
 _HOUR = 3600.0
+RESERVE = 20.0
+"""The charge in % at which the bridge lays a robot down, unless its limits say otherwise."""
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,17 @@ class Energy:
     rms_torque: Array
     rms_share: Array
     """Of each joint's torque limit."""
+
+
+def endurance(log: Log) -> tuple[float, float] | None:
+    """Seconds at this run's power from a full battery to the bridge's stop, and that stop in %."""
+    capacity, power = log.meta["robot"].get("motors", {}).get("battery"), energy_of(log).mean_power
+    reserve = log.meta.get("limits", {}).get("battery", RESERVE)
+    return (
+        (_HOUR * capacity * (1 - reserve / 100) / power, reserve)
+        if capacity and power > 0
+        else None
+    )
 
 
 def energy_of(log: Log) -> Energy:

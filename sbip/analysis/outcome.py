@@ -35,9 +35,20 @@ def headline(log: Log) -> str:
     outcome = log.meta.get("outcome") or {}
     status = str(outcome.get("status") or ("fell" if outcome.get("fell") else "completed"))
     end = outcome.get("time") or (log["time"][-1] - log["time"][0] if len(log) else 0)
+    if status == "fault" and (moment := fault_time(log)) is not None:
+        end = moment
     text = f"{status.replace('_', ' ')} {'' if status == 'completed' else 'at '}{end:.2f} s"
     reason = outcome.get("reason") or outcome.get("fault")
     return f"{text} ({reason})" if reason else text
+
+
+def fault_time(log: Log) -> float | None:
+    """A bridge runs on after a fault. Its earlier logs have that time only among their events."""
+    outcome = log.meta.get("outcome") or {}
+    if not (fault := outcome.get("fault")):
+        return None
+    told = [time for time, text in log.meta.get("events", []) if fault in text]
+    return next((t for t in (outcome.get("fault_time"), *told[::-1]) if t is not None), None)
 
 
 def failures(log: Log) -> list[Failure]:
@@ -45,14 +56,19 @@ def failures(log: Log) -> list[Failure]:
 
     Trouble from which the robot recovered for a while is not part of it.
     """
-    time, outcome = log["time"], log.meta.get("outcome") or {}
+    moment, bridged = fault_time(log), log.meta.get("kind") == "bridge"
+    if bridged and moment is not None:  # what follows is the robot's sinking in damping
+        count = np.searchsorted(log["time"], moment, "right")
+        log = Log({name: values[:count] for name, values in log.channels.items()}, log.meta)
+    time = log["time"]
     if len(time) < 2:
         return []
     period = float(np.median(np.diff(time)))
     episodes = []
-    if outcome.get("fault") and outcome.get("fault_time") is not None:
-        what = f"the controller gave up: {outcome['fault']}"
-        episodes.append((time[-1], "fault", Failure(outcome["fault_time"], what)))
+    if moment is not None:
+        who = "bridge stopped" if bridged else "controller gave up"
+        failure = Failure(moment, f"the {who}: {log.meta['outcome']['fault']}")
+        episodes.append((time[-1], "fault", failure))
     for what, names, signs, lasting in _signs(log):
         for name, sign in zip(names, signs.T, strict=True):
             spans = np.flatnonzero(np.diff(sign, prepend=0, append=0)).reshape(-1, 2)

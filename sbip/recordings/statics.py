@@ -13,6 +13,7 @@ from sbip.robot import Robot
 
 _LOOK = 0.02  # s between the rows that are judged
 _UP, _BEARING, _TILT = 0.55, 0.4, np.radians(50)  # of the standing height; of the weight
+_DIAGONALS = np.array([[0, 3], [1, 2]])
 _SHORTEST = 0.5  # s on its feet
 _ROCKING, _FEWEST = 0.1, 200  # rad/s, and the rows at it that make a case
 
@@ -38,12 +39,13 @@ def ground_forces(robot: Robot, jacobians: Array, torques: Array) -> Array:
 
 
 def rocks_with_its_legs(robot: Robot, joints: Sequence[Array], spins: Array) -> float:
-    """From -1 to 1: how often the two legs that bear most tip the trunk the way that the gyro says.
+    """From -1 to 1: how often the diagonal pair that bears tips the trunk as the gyro says.
 
     `joints` are their positions, speeds and torques.
     """
     places, jacobians = leg_kinematics(robot, joints[0])
-    legs = np.argsort(ground_forces(robot, jacobians, joints[2])[..., 2], axis=1)[:, 2:]
+    loads = ground_forces(robot, jacobians, joints[2])[..., 2]
+    legs = _DIAGONALS[loads[:, _DIAGONALS].min(axis=2).argmax(axis=1)]
     shortening = (jacobians[:, :, 2] * joints[1][:, robot.leg_joints]).sum(axis=2)
     sinking = -np.cross(spins[:, None], places)[..., 2]
     said, seen = (np.diff(np.take_along_axis(each, legs, 1)) for each in (shortening, sinking))

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 import sbip
-from sbip.analysis.energy import energy_of
+from sbip.analysis.energy import endurance, energy_of
+from sbip.bridge import Limits
 from sbip.bridge.replay import replay
 from tests.robot import models
 
@@ -33,6 +34,11 @@ def test_work_is_paid_for_and_braking_earns_nothing():
     robot["motors"] = {"copper_losses": [0.5] * 12, "idle_power": 0}
     assert energy_of(log).total_wh == pytest.approx((2 * 5 + 0.5 * 4) * 0.01)
     assert energy_of(log).rms_share[:3] == pytest.approx([0.2, 0.2, 0])
+    assert endurance(log) is None
+    robot["motors"]["battery"] = 12  # an hour at this power
+    assert endurance(log) == pytest.approx((36 * (100 - Limits().battery), Limits().battery))
+    log.meta["limits"] = {"battery": 50}
+    assert endurance(log) == pytest.approx((1800, 50))
 
 
 def test_a_long_run_keeps_fewer_rows_and_much_the_same_figures(monkeypatch):

@@ -2,8 +2,6 @@ import numpy as np
 import pytest
 
 import sbip
-from sbip.recordings.logs import recording_of
-from sbip.recordings.recording import SENSORS
 from tests.recordings.files import EPOCH, GO2, JOINTS, SLOTS, assert_true, by_name, by_slot, write
 
 TIME = 0.002 * np.arange(150)
@@ -49,17 +47,18 @@ def test_a_table_as_people_save_it(tmp_path, save):
 
 @pytest.mark.parametrize("slots", [SLOTS, JOINTS])
 def test_which_side_the_slots_begin_with_is_told_by_the_motion(tmp_path, slots):
-    rolls = [{"time": 0.4 * i, "pose": {"roll": 0.15 * (-1) ** i}} for i in range(1, 4)]
-    log = sbip.run(sbip.Scenario(robot="go2").with_values({"duration": 1.6, "schedule": rolls}))
-    true = recording_of(log, GO2)
-    columns = {"time": true.time}
-    for word, name in zip(("q", "dq", "tau_est"), SENSORS, strict=False):
-        joints = getattr(true, name)
-        columns |= {f"motor_{i}_{word}": joints[:, JOINTS.index(j)] for i, j in enumerate(slots)}
-    for word, name in zip(("quat", "gyro", "acc"), SENSORS[3:], strict=True):
-        columns |= {f"{word}_{a}": x for a, x in zip("xyzw", getattr(true, name).T, strict=False)}
+    """One side's legs lengthen as the other's shorten, which rolls the trunk."""
+    time = 0.002 * np.arange(400)
+    columns = {"time": time} | by_slot(time, slots=slots)
+    bend, rate = 0.05 * np.sin(9 * time), 0.45 * np.cos(9 * time)
+    columns["gyro_x"] = -2 * 0.213 * np.sin(0.8) * rate / 0.142
+    for slot, joint in enumerate(slots):
+        side, gear = (1 if joint[1] == "L" else -1), (0, 1, -2)[slot % 3]
+        columns[f"motor_{slot}_q"] = gear * (0.8 + side * bend)
+        columns[f"motor_{slot}_dq"] = gear * side * rate
     recording = sbip.load_recording(write(tmp_path / "a.csv", columns), GO2)
-    assert np.array_equal(recording.joint_torques, true.joint_torques)
+    assert recording.joint_positions[:, 1] == pytest.approx(0.8 + bend)
+    assert bool(recording.notes) == (slots is JOINTS)
 
 
 def test_other_columns_are_mapped_and_scaled(tmp_path):

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from sbip.analysis.energy import energy_of
+from sbip.analysis.energy import endurance, energy_of
 from sbip.analysis.kpi import path_length
 from sbip.core.errors import InputError
 from sbip.core.log import Log
@@ -45,8 +45,9 @@ def add_energy(page: Page, log: Log) -> None:
             "Copper losses": f"{energy.copper_wh.sum():.3g} Wh",
             "Mean power": f"{energy.mean_power:.3g} W",
         }
-        if motors["battery"] and energy.mean_power > 0:
-            cards["A full battery lasts"] = f"{60 * motors['battery'] / energy.mean_power:.0f} min"
+        if lasting := endurance(log):
+            seconds, reserve = lasting
+            cards[f"A full battery lasts, to the stop at {reserve:g} %"] = f"{seconds / 60:.0f} min"
         page.cards(cards)
         source = (
             "in the robot file, which for the bundled robots are assumed"
