@@ -53,7 +53,7 @@ def _wheel(model: pin.Model, shapes: Sequence[Shape], joint: int, axle: np.ndarr
 
 
 def require_radius(wheels: Sequence[Wheel], given: float | None) -> tuple[str, ...]:
-    """Refuse wheels of unknown size. Gives a warning if the radius that is used cannot be theirs."""
+    """Refuse wheels of unknown size. Gives a warning if the radius in use cannot be theirs."""
     for wheel in wheels:
         link, own = wheel.foot.link, wheel.foot.radius
         if not (radius := given or own):
