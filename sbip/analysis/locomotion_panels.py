@@ -22,7 +22,7 @@ def locomotion_panels(log: Log) -> dict[str, Panel]:
     panels = {
         **dict(_velocity(log, truth)),
         "attitude": _attitude(log),
-        "gait": _gait(log),
+        "gait": gait_panel(log),
         "sinkage": Panel("Sinkage", "mm", _per_leg(log, "sinkage", "sinkage", 1e3), rows=LEGS),
         "forces": Panel("Vertical force", "N", _per_leg(log, "foot_force", "forces", 1), rows=LEGS),
         "force_sinkage": force_against_sinkage(log),
@@ -75,7 +75,7 @@ def _attitude(log: Log) -> Panel:
     return Panel("Trunk attitude", "°", series)
 
 
-def _gait(log: Log) -> Panel:
+def gait_panel(log: Log) -> Panel:
     actual = "contacts" if "contacts" in log else "estimated_contacts"
     bars = {
         "on the ground" if actual == "contacts" else "estimated": (actual, -0.1, 0, 9),

@@ -4,35 +4,30 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 from pathlib import Path
 
+from sbip.analysis.inputs import about
 from sbip.cli import DONE
 from sbip.cli.display import note, print_table, say
-from sbip.core.errors import InputError
+from sbip.cli.recording_options import KINDS, add_recording_options, recording_given
 from sbip.core.files import to_json
 from sbip.core.output import destination, write_text
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("path", metavar="LOG", type=Path, help="a log, or a run's folder")
-    add("--robot", metavar="R", help="a bundled name or a file; default: the log's own")
+    add("path", metavar="LOG", type=Path, help=KINDS)
+    add_recording_options(parser)
     add("--out", metavar="FILE", type=Path, help="write the [ground] table there")
     add("--json", action="store_true", help="print one JSON object")
 
 
 def execute(arguments: Namespace) -> int:
-    from sbip.analysis.inputs import about, identify
-    from sbip.core.log import load_log
     from sbip.field.survey import survey
-    from sbip.robot import load_robot
-    from sbip.scenario.source import robot_of
+    from sbip.recordings.logs import as_log
     from sbip.soil.shape import MAX_REGIONS
 
-    log = load_log(path := identify(arguments.path)[1])
-    robot = load_robot(arguments.robot) if arguments.robot else None
-    with about(path):
-        if log.meta.get("kind") not in ("locomotion", "bridge"):
-            raise InputError("is not the log of a quadruped")
-        found = survey(log, robot or robot_of(log))
+    recording = recording_given(arguments.path, arguments.robot, arguments.columns)
+    with about(arguments.path):
+        found = survey(as_log(recording), recording.robot)
     if len(found.table.get("patches", ())) == MAX_REGIONS:
         note(f"the table holds only the first {MAX_REGIONS} patches, which is a scenario's limit")
     usual, stretches = found.usual, [asdict(each) for each in found.stretches]

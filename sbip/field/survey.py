@@ -35,6 +35,10 @@ class Stretch:
     steps: int
 
     @property
+    def name(self) -> str:
+        return "hard" if self.firm else f"soft, of {float(f'{self.stiffness:.2g}'):g} N/m"
+
+    @property
     def keys(self) -> dict[str, Any]:
         if self.firm:
             return {"material": "rigid"}

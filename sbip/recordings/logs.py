@@ -1,5 +1,6 @@
 """The sensors in one of our own logs."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from sbip.core.log import Log
 from sbip.core.signals import GRAVITY, Array
 from sbip.recordings.clock import advancing
 from sbip.recordings.recording import SENSORS, Recording
+from sbip.recordings.statics import on_its_feet
 from sbip.robot import Robot
 
 
@@ -36,7 +38,22 @@ def recording_of(log: Log, robot: Robot) -> Recording:
         raise InputError("its sensors' readings are not numbers")
     clock = advancing(np.array(log["time"][rows]))
     arrays: list[Any] = [np.array(each[rows[clock.rows]], float) for each in sensors]
-    return Recording(robot, clock.time, *arrays)
+    x, y = log["q"][0, :2].tolist() if log.meta["kind"] == "locomotion" else (0.0, 0.0)
+    return replace(Recording(robot, clock.time, *arrays), start=(x, y))
+
+
+def as_log(recording: Recording) -> Log:
+    """With a mode that tells when it is on its feet."""
+    mode = np.zeros(len(recording), int)
+    for rows in on_its_feet(recording):
+        mode[rows][1:] = 1
+    channels = {f"measured_{name}": getattr(recording, name) for name in SENSORS}
+    meta = {"kind": "locomotion", "modes": ["other", "walk"]}
+    robot = {"joint_names": list(recording.robot.model.names)[2:]}
+    start = np.broadcast_to(recording.start, (len(recording), 2))
+    return Log(
+        {"time": recording.time, "mode": mode, "q": start} | channels, meta | {"robot": robot}
+    )
 
 
 def ideal_accelerometer(time: Array, orientation: Array, velocity: Array) -> Array:

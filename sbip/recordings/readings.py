@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -54,7 +55,7 @@ def to_recording(readings: Readings, robot: Robot, scales: Mapping[str, float]) 
         values["orientation"] = Rotation.from_euler("xyz", values["roll_pitch_yaw"]).as_quat()
     ticks = values["tick"][:, 0] if "tick" in values else None
     clock = clean_clock(_stamps(values), ticks, *(values[name] for name in SENSORS[:2]))
-    sensors = {
+    sensors: dict[str, Any] = {
         name: values[name][clock.rows] for name in (*SENSORS, "foot_forces") if name in values
     }
     for name in SENSORS[:3]:

@@ -30,6 +30,8 @@ class Recording(Sequence[Measurement]):
     foot_forces: Array | None = None
     lever: Array | None = None
     """What was taken off the accelerometer's readings, to move it to the base's origin."""
+    start: tuple[float, float] = (0.0, 0.0)
+    """Where it began, if the log knows."""
     notes: tuple[str, ...] = ()
     """What had to be assumed or left out in reading it."""
 

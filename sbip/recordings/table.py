@@ -17,7 +17,7 @@ from sbip.profiler.recording.dialect import MAX_TITLE_ROWS, SEPARATORS, number, 
 from sbip.recordings.columns import Columns
 from sbip.recordings.readings import MAX_ROWS, Readings
 from sbip.recordings.recording import SENSORS
-from sbip.robot import Robot
+from sbip.robot import Robot, load_robot
 
 _HEAD = 1 << 19  # bytes, in which the header is sought
 _ANGLES = {"rad": 1.0, "deg": math.pi / 180}
@@ -57,15 +57,15 @@ class _Header(NamedTuple):
     """The cells of the first rows."""
 
 
-def names_joints(path: Path, robot: Robot) -> bool:
-    """Whether it is a table with a column for one of a quadruped's joints."""
-    choices = Columns().choices(robot)
+def names_joints(path: Path) -> bool:
+    """Whether it is a table of a Go2's joints."""
+    choices = Columns().choices(load_robot("go2"))
     try:
         headings = _find_header(path, choices).headings
     except (InputError, OSError):
         return False
     known = {_key(name) for names in choices["joint_positions"] for name in names}
-    return any(_key(heading) in known for heading in headings)
+    return len(known.intersection(map(_key, headings))) > 6  # an arm has no more
 
 
 def read_table(path: Path, robot: Robot, columns: Columns) -> Readings:

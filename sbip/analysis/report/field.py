@@ -75,6 +75,10 @@ def add_ground_map(page: Page, log: Log) -> None:
     except InputError:  # it took no steps, or its robot's files are gone
         return
     page.section("Ground map")
+    add_survey(page, found)
+
+
+def add_survey(page: Page, found: Survey) -> None:
     page.text("What each step felt, from the joints and the IMU alone. Darker is softer.")
     page.figure("Stiffness under each step", _map(found))
     rows = [
