@@ -81,6 +81,8 @@ def read_table(path: Path, robot: Robot, columns: Columns) -> Readings:
     sample = [cells[place] for cells in header.below if len(cells) > used[-1] for place in used]
     decimal = max(".,", key=lambda mark: sum(math.isfinite(number(c, mark)) for c in sample))
     width = len(header.headings)
+    if not header.below:
+        raise InputError("has a header but no rows")
     try:
         frame = pd.read_csv(
             path,
@@ -90,7 +92,7 @@ def read_table(path: Path, robot: Robot, columns: Columns) -> Readings:
             encoding_errors="replace",
             compression=None,
             skiprows=header.line + 1,
-            names=range(max(width, *map(len, header.below[:1])) + 1),
+            names=range(max(width, len(header.below[0])) + 1),
             index_col=False,
             nrows=MAX_ROWS + 1,
             skipinitialspace=True,
@@ -117,7 +119,10 @@ def read_table(path: Path, robot: Robot, columns: Columns) -> Readings:
         if values.size and np.isnan(values).mean() > 0.5:
             cell = frame[place].iloc[int(np.isnan(values).nonzero()[0][-1])]
             heading = header.headings[place]
-            raise InputError(f"its column {heading!r} holds no numbers, but {str(cell)[:40]!r}")
+            raise InputError(
+                f"its column {heading!r} holds no numbers with the file's decimal mark, "
+                f"{decimal!r}, but {'blanks' if cell != cell else repr(str(cell)[:40])}"
+            )
         return values * (1.0 if sensor in columns.scales else _scale(sensor, header, place))
 
     sensors = {
