@@ -1,4 +1,4 @@
-"""The fast path: the five levels in twelve unknowns, when levels 1 to 3 can all be met.
+"""The fast form of `wbc.problem`: twelve unknowns, when levels 1 to 3 can all be met.
 
 Each leg's Jacobian gives its joint accelerations, and the floating-base rows give the base's.
 That leaves three unknowns a leg: a stance foot's force, or a swing foot's error in acceleration.
@@ -12,8 +12,8 @@ import numpy as np
 from sbip_kernels.compiled import kernel
 from sbip_kernels.lines import add_line, dot_lines, set_line
 from sbip_kernels.structs import Array, Bytes, Struct
-from wbc.bounds import acceleration_bounds, ground_law
 from wbc.dual_set import DIRECTIONS, ORIGIN, ROWS, DualSet, meet_bounds
+from wbc.problem import acceleration_bounds, along
 from wbc.records import SOLVED, Dynamics, Limits, Request, Result
 
 # The first row of each block. The tableau starts with M·v̇ + h − Jᵀ·f, which ends in the torques.
@@ -87,10 +87,9 @@ def _eliminate_legs(dynamics: Dynamics, limits: Limits, request: Request, bounde
         lift = give = 0.0
         sinks = request.stance[leg] and request.soft[leg]
         if sinks:
-            compliance, coasting = ground_law(request, leg)
+            compliance, coasting = _ground_law(request, leg)
             lift, give = compliance * coasting, compliance * dynamics.mass_matrix[0, 0]
-            for i in range(3):
-                lift -= request.contact_frame[leg, 2, i] * request.foot_acceleration[leg, i]
+            lift -= along(request, leg, 2, request.foot_acceleration)
         for k in range(3):
             row = _JOINT + limits.leg_joints[leg, k]
             for i in range(3):
@@ -104,6 +103,16 @@ def _eliminate_legs(dynamics: Dynamics, limits: Limits, request: Request, bounde
                 elif not request.stance[leg]:
                     tableau[3 * leg + i, row] = inverse / request.swing_weight
                 tableau[ORIGIN, row] += inverse * wanted
+
+
+@kernel
+def _ground_law(request: Request, leg: int) -> tuple[float, float]:
+    """The soft law with δ_d eliminated: δ̈ = compliance·(normal force − coasting force)."""
+    horizon, stiffness, damping = request.law_horizon, request.stiffness[leg], request.damping[leg]
+    sinkage, rate = request.sinkage[leg], request.sinkage_rate[leg]
+    coasting = stiffness * (sinkage + horizon * rate) + damping * rate
+    compliance = 1.0 / (horizon * (0.5 * stiffness * horizon + damping))
+    return compliance, coasting - horizon * request.force_rate[leg]
 
 
 @kernel
@@ -178,8 +187,7 @@ def _minimise_rest(dynamics: Dynamics, request: Request, work: ReducedStep) -> b
             weight = target = 0.0
             if request.stance[leg]:
                 weight = request.force_weight[leg, axis]
-                for i in range(3):
-                    target += request.contact_frame[leg, axis, i] * request.force_target[leg, i]
+                target = along(request, leg, axis, request.force_target)
             work.weight[_FORCE + 3 * leg + axis] = weight
             work.target[_FORCE + 3 * leg + axis] = target
             heaviest = max(heaviest, abs(weight) * mass)

@@ -1,21 +1,54 @@
-"""The compiled whole-body step: five strict levels over x = [v̇, f, δ_d]."""
+"""The compiled whole-body step: the fast form where it applies, and else the problem as stated.
+
+The general solver serves straight knees, levels that cannot be met, and users' tasks. It takes
+34 µs where the fast form takes 2.3, so alone it would triple the controller's tick. Both are
+tested against the plain cascade.
+"""
+
+from typing import Annotated
 
 import numpy as np
 
 from sbip_kernels.compiled import kernel
-from sbip_kernels.structs import Struct
-from wbc.full_step import FullStep, solve_full_step
-from wbc.records import FAILED, Dynamics, Limits, Request, Result
+from sbip_kernels.structs import Array, Integers, Struct
+from wbc import active_set
+from wbc.active_set import MARK_LINES, TABLE_LINES, VALUE, solve_levels
+from wbc.problem import (
+    COLUMNS,
+    CONSTANT,
+    DEFORMATION,
+    FORCES,
+    LEVEL,
+    LOWER,
+    MOST_ROWS,
+    TORQUES,
+    UNKNOWNS,
+    UPPER,
+    state_levels,
+)
+from wbc.records import CAPPED, FAILED, SOLVED, Dynamics, Limits, Request, Result
 from wbc.reduced_step import ReducedStep, solve_reduced_step
 
 __all__ = ["Workspace", "solve_step"]
+
+_ITERATION_CAP = 150
+
+
+def scratch_shapes(rows: int) -> tuple[tuple[int, int], tuple[int, int]]:
+    """Of the numbers and the marks that `solve_rows` needs."""
+    return (2 * UNKNOWNS + TABLE_LINES, rows + 2 * UNKNOWNS), (MARK_LINES + 3, rows + UNKNOWNS)
+
+
+_NUMBERS, _MARKS = scratch_shapes(MOST_ROWS)
 
 
 class Workspace(Struct):
     """Scratch and the warm start. All zeros is a fresh one."""
 
     reduced: ReducedStep
-    full: FullStep
+    rows: Annotated[Array, MOST_ROWS, COLUMNS]
+    numbers: Annotated[Array, *_NUMBERS]
+    marks: Annotated[Integers, *_MARKS]
 
 
 @kernel
@@ -27,8 +60,78 @@ def solve_step(
     if is_well_posed(dynamics, limits, request) and not solve_reduced_step(
         dynamics, limits, request, workspace.reduced, result
     ):
-        solve_full_step(dynamics, limits, request, workspace.full, result)
+        count = state_levels(dynamics, limits, request, workspace.rows[:])
+        rows, numbers, marks = workspace.rows[:count], workspace.numbers[:], workspace.marks[:]
+        solve_rows(dynamics, limits, request, rows, numbers, marks, result)
     finish_result(dynamics, limits, request, result)
+
+
+@kernel
+def solve_rows(
+    dynamics: Dynamics,
+    limits: Limits,
+    request: Request,
+    rows: Array,
+    numbers: Array,
+    marks: Integers,
+    result: Result,
+) -> None:
+    """The general solver on the problem's rows, and any that follow them."""
+    tableau, factor, table = numbers, numbers[UNKNOWNS:], numbers[2 * UNKNOWNS :]
+    source, live, ends = marks[MARK_LINES], marks[MARK_LINES + 1], marks[MARK_LINES + 2][:5]
+    count = unknowns = 0
+    for level in range(5):
+        for n in range(len(rows)):
+            if rows[n, LEVEL] == level + 1:
+                source[count], count = n, count + 1
+        ends[level] = count
+    for j in range(UNKNOWNS):
+        unit = _unit(dynamics, request, j)
+        if unit > 0.0:
+            for i in range(count):
+                tableau[unknowns, i] = unit * rows[source[i], j]
+            for i in range(count, count + UNKNOWNS):
+                tableau[unknowns, i] = unit if i == count + unknowns else 0.0
+            live[unknowns], unknowns = j, unknowns + 1
+    for i in range(count):
+        table[VALUE, i] = rows[source[i], CONSTANT]
+        table[active_set.LOWER, i] = rows[source[i], LOWER]
+        table[active_set.UPPER, i] = rows[source[i], UPPER]
+    for k in range(unknowns):
+        table[VALUE, count + k] = 0.0
+    cap = limits.iterations if limits.iterations > 0 else _ITERATION_CAP
+    cap += 2 * max(len(rows) - MOST_ROWS, 0)  # for each added row
+    finished, result.iterations = solve_levels(
+        tableau, table, marks, factor, ends, unknowns, count + unknowns, cap
+    )
+    result.outcome = SOLVED if finished == 5 else CAPPED if finished >= 2 else FAILED
+    for j in range(12):
+        result.forces[j // 3, j % 3] = 0.0
+    for k in range(unknowns):
+        j = live[k] - FORCES
+        if j < 0:
+            result.acceleration[live[k]] = table[VALUE, count + k]
+        elif j < 12:
+            result.forces[j // 3, j % 3] = table[VALUE, count + k]
+    for level in range(5):
+        total = 0.0
+        for i in range(ends[level - 1] if level else 0, ends[level]):
+            n, value = source[i], table[VALUE, i]
+            total += (value - min(max(value, rows[n, LOWER]), rows[n, UPPER])) ** 2
+            if TORQUES <= n < TORQUES + 12:
+                result.torque[n - TORQUES] = value
+        result.slacks[level] = np.sqrt(total)
+
+
+@kernel
+def _unit(dynamics: Dynamics, request: Request, j: int) -> float:
+    """What makes an unknown an acceleration, so that all are alike; 0 for one that must be zero."""
+    if j < FORCES:
+        return 1.0
+    if j < DEFORMATION:
+        return dynamics.mass_matrix[0, 0] if request.stance[(j - FORCES) // 3] else 0.0
+    sinks = request.stance[j - DEFORMATION] and request.soft[j - DEFORMATION]
+    return request.law_horizon * request.law_horizon / 2 if sinks else 0.0
 
 
 @kernel

@@ -9,8 +9,9 @@ import numpy as np
 import wbc
 from benchmarks.speed.recording import Recording, WholeBodyStep, record
 from benchmarks.speed.tables import print_table
-from wbc.levels import UNKNOWNS, five_levels, solve_with_tasks
+from wbc.levels import five_levels, solve_with_tasks
 from wbc.optimality import kkt_residuals
+from wbc.problem import UNKNOWNS
 from wbc.records import SOLVED, Result
 from wbc.task import merge
 
