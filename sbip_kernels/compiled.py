@@ -19,7 +19,6 @@ Record: TypeAlias = Any
 Box: TypeAlias = Any
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _OPTIONS: dict[str, Any] = {
-    "nopython": True,
     "fastmath": {"reassoc", "contract"},
     "error_model": "numpy",
     "no_cfunc_wrapper": True,
@@ -86,12 +85,7 @@ def _box_type(record_type: np.dtype) -> Any:
 
 def is_cached(function: Any, *arguments: Any) -> bool:
     """Whether a kernel can be called with arguments like these without being compiled."""
-    if numba.config.DISABLE_JIT:
-        return True
-    signature = signature_of(*arguments)
-    return signature in function.overloads or function._cache.holds(
-        signature, function.targetctx.codegen()
-    )
+    return bool(numba.config.DISABLE_JIT or function.load(signature_of(*arguments)))
 
 
 def entry_point(function: Any, *arguments: Any) -> Any:

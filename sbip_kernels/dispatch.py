@@ -1,89 +1,110 @@
-"""Compiles a kernel that Python calls together with all that it calls, as one unit.
+"""A kernel: one Numba function for Python to call, and another for other kernels."""
 
-Numba would optimise each kernel, wrap it for Python and turn it into machine code, and then do most
-of that again inside each caller. Here a kernel that only kernels call stays unoptimised LLVM.
-"""
-
-import gc
-from functools import cached_property
-from types import SimpleNamespace
+import pickle
+import secrets
+from collections.abc import Callable
+from functools import cached_property, update_wrapper
+from operator import attrgetter
+from types import FunctionType
 from typing import Any
 
+import numba
 from numba import types
-from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler import Compiler
-from numba.core.registry import CPUDispatcher
+from numba.core import event
+from numba.extending import models, register_model, typeof_impl
 
-from sbip_kernels.cache import KernelCache
-
-# Kernels have no closures, comprehensions, `with` blocks or array expressions.
-_NEEDLESS = ("inline_closure_likes", "with_lifting", "nopython_rewrites", "inline_overloads")
+import sbip_kernels.struct_types  # noqa: F401 (tells Numba what a Struct is)
+from sbip_kernels.cache import digest_of
+from sbip_kernels.pipeline import CalleeCompiler, EntryCompiler
 
 
-class _Whole(JITCodeLibrary):
-    def _optimize_functions(self, module: Any) -> None:
-        module.data_layout = self._codegen._data_layout
-
-    def _optimize_final_module(self) -> None:
-        passes, builder = self._codegen._module_pass_manager()
-        passes.run(self._final_module, builder)
-
-
-class _Part(_Whole):
-    codegen = SimpleNamespace(set_env=lambda *_: None)  # it has no machine code to hold one
-
-    def _optimize_final_module(self) -> None:
-        pass
-
-    def _finalize_final_module(self) -> None:
-        self._finalized = True
-
-
-class _WholeCompiler(Compiler):
-    library_class = _Whole
-
-    def define_pipelines(self) -> list[Any]:
-        (pipeline,) = super().define_pipelines()
-        pipeline.passes = [each for each in pipeline.passes if each[0].name() not in _NEEDLESS]
-        pipeline.finalize()
-        return [pipeline]
-
-    def compile_extra(self, function: Any) -> Any:
-        self.state.library = self.library_class(self.state.targetctx.codegen(), function.__name__)
-        self.state.library.enable_object_caching()
-        return super().compile_extra(function)
-
-
-class _PartCompiler(_WholeCompiler):
-    library_class = _Part
-
-
-class _Callee(CPUDispatcher):
-    def get_call_template(self, arguments: Any, keywords: Any) -> Any:
-        """Numba would compile it once more for every constant that it is called with."""
-        return super().get_call_template(tuple(map(types.unliteral, arguments)), keywords)
-
-
-class Kernel(CPUDispatcher):
+class Kernel:
     def __init__(self, function: Any, options: dict[str, Any]) -> None:
-        super().__init__(function, targetoptions=options, pipeline_class=_WholeCompiler)
-        self._cache = KernelCache(function)
+        update_wrapper(self, function)
+        self.py_func, self._options = function, options
+        self._call = self._first_call
+
+    __call__ = property(attrgetter("_call"))  # adds no Python frame to a call
+
+    def _first_call(self, *arguments: Any, **keywords: Any) -> Any:
+        self._call = self.entry
+        return self._despite_damage(self.entry, *arguments, **keywords)
+
+    def _despite_damage(self, load: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Any:
+        try:
+            return load(*arguments, **keywords)
+        except (EOFError, pickle.UnpicklingError):  # a file in the cache was cut short
+            self.entry.recompile()
+            return load(*arguments, **keywords)
+
+    def __reduce__(self) -> str:
+        return str(self.py_func.__qualname__)
 
     @cached_property
-    def _callee(self) -> _Callee:
-        options = self.targetoptions | {"no_cpython_wrapper": True}
-        return _Callee(self.py_func, targetoptions=options, pipeline_class=_PartCompiler)
+    def entry(self) -> Any:
+        """Made at the first call, when all that the kernel uses has been defined."""
+        entry = self._jit(digest_of(self.py_func), cache=True, pipeline_class=EntryCompiler)
+        # Before the cache loads Numba's own overloads, which would else be tried first for every
+        # operator: compiling would take 7 % longer.
+        entry.typingctx.refresh()
+        return entry
+
+    @cached_property
+    def callee(self) -> Any:
+        return self._jit("", no_cpython_wrapper=True, pipeline_class=CalleeCompiler)
+
+    def _jit(self, digest: str, **options: Any) -> Any:
+        """Numba names the cache's files at once, and the machine code only when it compiles."""
+        f = self.py_func
+        twin = FunctionType(f.__code__, f.__globals__, None, f.__defaults__, f.__closure__)
+        twin.__qualname__ = f"{f.__qualname__}_{digest}"
+        dispatcher = numba.njit(twin, **self._options, **options)
+        # Code that two processes have cached may come to be loaded into one.
+        twin.__qualname__ = f"{f.__qualname__}_{secrets.token_hex(6)}"
+        return dispatcher
 
     @property
-    def _numba_type_(self) -> Any:
-        return types.Dispatcher(self._callee)
+    def overloads(self) -> Any:
+        return self.entry.overloads
 
-    def compile(self, signature: Any) -> Any:
-        """The compiler's many small objects would set off a collection again and again."""
-        was_enabled = gc.isenabled()
-        gc.disable()
+    def compile(self, signature: tuple[Any, ...]) -> Any:
+        return self._despite_damage(self.entry.compile, signature)
+
+    def load(self, signature: tuple[Any, ...]) -> bool:
+        """Take it from the cache, if it is there."""
         try:
-            return super().compile(signature)
-        finally:
-            if was_enabled:
-                gc.enable()
+            with event.install_listener("numba:compile", _Refusal(self.entry)):
+                self.compile(signature)
+        except _NotCached:
+            return False
+        return True
+
+
+class _NotCached(Exception):
+    pass
+
+
+class _Refusal(event.Listener):
+    def __init__(self, entry: Any) -> None:
+        self.entry = entry
+
+    def on_start(self, started: Any) -> None:
+        if started.data["dispatcher"] is self.entry:
+            raise _NotCached
+
+    def on_end(self, _: Any) -> None:
+        pass
+
+
+class _CalleeType(types.Dispatcher):
+    def get_call_type(self, context: Any, arguments: Any, keywords: Any) -> Any:
+        """Numba would compile it once more for every constant that it is called with."""
+        return super().get_call_type(context, tuple(map(types.unliteral, arguments)), keywords)
+
+
+register_model(_CalleeType)(models.OpaqueModel)
+
+
+@typeof_impl.register(Kernel)
+def _type_of(kernel: Kernel, _: Any) -> _CalleeType:
+    return _CalleeType(kernel.callee)

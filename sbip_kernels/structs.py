@@ -51,14 +51,6 @@ class _Field:
         struct.record[self.name][0] = value
 
 
-class _NumbaType:
-    def __get__(self, _: object, owner: Any) -> Any:
-        # Late: Numba takes half a second to import.
-        from sbip_kernels.struct_types import numba_type
-
-        return numba_type(owner)
-
-
 class Struct:
     """All zeros when new, unless it is a view of `record`: a one-element array of its `dtype`."""
 
@@ -66,7 +58,6 @@ class Struct:
     dtype: ClassVar[np.dtype]
     parts: ClassVar[dict[str, type["Struct"]]]
     """The fields that are themselves structs."""
-    _numba_type_ = _NumbaType()
 
     def __init_subclass__(cls) -> None:
         hints = get_type_hints(cls, include_extras=True)
