@@ -19,7 +19,7 @@ ASKED = sbip.Velocity(0.5, -0.1, 0.3)
 def reading(time, seed=0):
     random = np.random.default_rng([seed, round(1e4 * abs(time))])
     joints, imu = random.normal(size=(3, 12)), random.normal(size=(2, 3))
-    return sbip.Measurement(time, *joints, Rotation.random(rng=random).as_quat(), *imu)
+    return sbip.Measurement(time, *joints, Rotation.random(None, random).as_quat(), *imu)
 
 
 @pytest.mark.parametrize("history", ["by_frame", "by_term"])

@@ -146,12 +146,13 @@ def with_row(row):
         (with_row(ROWS[200] * 2), "line 201 has 14"),
         (with_row(['"', *ROWS[200][1:]]), "line 201 has 1"),
         (with_row([*ROWS[200][:6], "0.3\0"]), "line 201 has '0.3?' as z"),
+        (with_row([*ROWS[200], "", "1"]), "line 201 has 9"),
         (with_row(PLAIN), "line 201 has 'time' as time"),
         (CLEAN[:-30], "cut off"),
         (CLEAN[:-4], "cut off"),
         (text_of(plain_rows(TRACK, "{!r}")).rpartition(".")[0], "cut off"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_a_damaged_row_is_left_out_and_reported(read, text, note):
     track = read(text)
@@ -208,7 +209,7 @@ def test_what_pandas_takes_it_reads_as_the_plain_reader_does(row, marks):
     separator, decimal = marks
     dialect = Dialect(separator, decimal, width=3, places=(2, 0))
     line = separator.join(cell.replace(".", decimal) for cell in row)
-    (values,) = ordinary_rows(line + "\n", 1, dialect)
+    (values,) = ordinary_rows([line], dialect)
     if np.isfinite(values).all():
         assert dialect.fits(plain := split(line, separator))
         assert values == pytest.approx(dialect.numbers(plain), rel=1e-15, abs=1e-16)
@@ -217,7 +218,7 @@ def test_what_pandas_takes_it_reads_as_the_plain_reader_does(row, marks):
 @pytest.mark.parametrize(("form", "separator"), [("UR's client", " "), ("ur_rtde", ",")])
 def test_pandas_takes_every_row_of_both_recorders(form, separator):
     body, dialect = SAVED[form].partition("\n")[2], Dialect(separator, ".", 26, places=(0, 7, 13))
-    assert np.isfinite(ordinary_rows(body, len(TRACK.time), dialect)).all()
+    assert np.isfinite(ordinary_rows(body.splitlines(), dialect)).all()
 
 
 def test_the_command_prints_the_measures_and_intervals(tmp_path, capsys):

@@ -1,6 +1,7 @@
 """A recording's rows as numbers. Those that cannot be read are left out, and noted."""
 
 import io
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,14 +15,14 @@ from sbip.profiler.tracking import counted
 _TAIL = 200  # earlier rows, by which a last line is judged
 
 
-def ordinary_rows(text: str, count: int, dialect: Dialect) -> Array:
-    """The numbers of `count` lines, by pandas. A line that needs a closer look has a NaN."""
+def ordinary_rows(lines: list[str], dialect: Dialect) -> Array:
+    """The numbers of each line, by pandas. A line that needs a closer look has a NaN."""
     width, separator = dialect.width, dialect.separator
-    names = separator.join(map(str, range(width + 1)))
+    text = "\n".join([separator.join(map(str, range(width + 1))), *lines, ""])
     try:
         table = pd.read_csv(
-            io.BytesIO(f"{names}\n{text}".replace("\0", "?").encode()),
-            sep=separator,
+            io.BytesIO(text.replace("\0", "?").encode()),
+            sep=r"\s+" if separator == " " else separator,
             decimal=dialect.decimal,
             usecols={*dialect.places, width - 1, width},
             index_col=False,
@@ -33,12 +34,16 @@ def ordinary_rows(text: str, count: int, dialect: Dialect) -> Array:
         ).rename(columns=int)
     except (pd.errors.ParserError, OverflowError):
         table = ()
-    values = np.full((count, len(dialect.places)), np.nan)
-    if len(table) == count:  # or a stray quote has joined lines
+    values = np.full((len(lines), len(dialect.places)), np.nan)
+    if len(table) == len(lines):  # or a stray quote has joined lines
         for i, place in enumerate(dialect.places):
             if dialect.decimal == "." or table[place].dtype.kind in "fiub":
                 values[:, i] = pd.to_numeric(table[place], errors="coerce")
         values[table[width - 1].isna() | table[width].notna()] = np.nan
+        # pandas has looked at one cell past the end. If that is blank, more may follow.
+        blank = re.compile('""' if separator == " " else f'[{separator}][ "]*[{separator}]')
+        long = (i for i, line in enumerate(lines) if line.count(separator) > width)
+        values[[i for i in long if blank.search(lines[i].rstrip(separator))]] = np.nan
     return values
 
 
@@ -67,7 +72,7 @@ class Rows:
             self.notes.append("left out the last line, which is cut off")
         else:
             lines.append(last.rstrip("\0"))
-        values = ordinary_rows("\n".join([*lines, ""]), len(lines), self.header.dialect)
+        values = ordinary_rows(lines, self.header.dialect)
         kept = np.asarray(np.isfinite(values).all(axis=1))
         for row in np.flatnonzero(~kept).tolist():
             if lines[row] and (numbers := self._read_line(lines[row], self._line + row)):
