@@ -9,7 +9,10 @@ its own scene, stepped by MuJoCo alone.
 
 import argparse
 import sys
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import mujoco
 import numpy as np
@@ -32,16 +35,17 @@ MODELS = (
 )
 
 
-def in_its_own_scene(scene: Path, duration: float) -> str:
-    """The scene's time step, contacts and motors are as its file has them."""
-    robot, model = sbip.load_robot(scene), mujoco.MjModel.from_xml_path(str(scene))
+def trot_in(
+    scene: Path, model: Any, step: Callable[[Any], None], asked: sbip.Velocity, duration: float
+) -> Iterator[tuple[Any, sbip.LocomotionController]]:
+    """The data before each step. The time step and the motors are as the scene's file has them."""
+    robot = sbip.load_robot(scene)
     data, names = mujoco.MjData(model), list(robot.model.names)[2:]
     joints = [model.joint(name) for name in names]
     angles, speeds = [j.qposadr[0] for j in joints], [j.dofadr[0] for j in joints]
     motors = [model.actuator_trnid[:, 0].tolist().index(joint.id) for joint in joints]
     data.qpos[:7], data.qpos[angles] = (*robot.standing[:3], 1, 0, 0, 0), robot.standing[7:]
     controller = sbip.LocomotionController(robot, rate=1 / model.opt.timestep)
-    asked, lowest = sbip.Velocity(FROUDE_SPEED * natural_speed(robot)), np.inf
     while data.time < duration:
         q = np.r_[data.qpos[:3], np.roll(data.qpos[3:7], -1), data.qpos[angles]]
         v = np.r_[
@@ -50,7 +54,14 @@ def in_its_own_scene(scene: Path, duration: float) -> str:
         command = controller.step(sbip.State(data.time, q, v), asked)
         servo = command.kp * (command.position - q[7:]) + command.kd * (command.velocity - v[6:])
         data.ctrl[motors] = command.torque + servo
-        mujoco.mj_step(model, data)
+        yield data, controller
+        step(data)
+
+
+def in_its_own_scene(scene: Path, duration: float) -> str:
+    model, lowest = mujoco.MjModel.from_xml_path(str(scene)), np.inf
+    asked = sbip.Velocity(FROUDE_SPEED * natural_speed(sbip.load_robot(scene)))
+    for data, controller in trot_in(scene, model, partial(mujoco.mj_step, model), asked, duration):  # noqa: B007
         lowest = min(lowest, data.qpos[2])
     return (
         f"{data.qpos[0]:.2f} m of the {asked.forward * duration:.2f} m asked, with the base never "

@@ -101,12 +101,14 @@ def beside_chrono(python: str) -> None:
         subprocess.check_output([python, script], input=json.dumps(asked).encode())
     )
     rows = []
-    for case, theirs in zip(cases, answers, strict=True):
-        pairs = zip(1e3 * np.array(rigs.loaded_foot(*case)), 1e3 * np.array(theirs), strict=True)
-        rows.append(
-            (*case, *(f"{a:.1f} ({b:.1f}; {a / b - 1:+.0%})" if b > 0.1 else "" for a, b in pairs))
+    for case, given, theirs in zip(cases, asked, answers, strict=True):
+        cells = (
+            rigs.foot_on_cells(*given, slip_is_the_soils) for slip_is_the_soils in (False, True)
         )
-    print_table(("Soil", "Foot", "Slope, °", "Sinkage, mm (SCM)", "Slip, mm (SCM)"), rows)
+        results = 1e3 * np.array([rigs.loaded_foot(*case), *cells, theirs])
+        rows.append((*case, *(f"{sinkage:.0f}, {abs(slip):.1f}" for sinkage, slip in results)))
+    models = "sbip", "Cells, the foot's j", "Cells, their own j", "SCM"
+    print_table(("Sinkage and slip, mm", "Foot", "Slope, °", *models), rows)
 
 
 def stride(simulation: Simulation, commands: list) -> None:

@@ -8,9 +8,9 @@ import numpy as np
 
 import sbip
 from sbip.core.signals import GRAVITY, Array
+from sbip.sim.granular import NOTHING, force_on, leading, with_element
 from sbip.sim.settings import Drives, Setup, Terrain
 from sbip.sim.simulator import Simulation
-from sbip.soil.granular import NOTHING, force_on, leading, with_element
 
 LIMP = sbip.JointCommand(*np.zeros((5, 12)))
 _IMMOVABLE = 1e9
@@ -98,6 +98,38 @@ def loaded_foot(material: str, name: str, slope_deg: float) -> tuple[float, floa
         simulation.model.opt.gravity = -pull * np.sin(tilt), 0, -pull * np.cos(tilt)
         simulation.advance(LIMP)
     return float(simulation.truth["sinkage"].mean()), float(1 - simulation.state.q[0])
+
+
+def foot_on_cells(
+    mass: float, radius: float, slope_deg: float, soil: list[float], slip_is_the_soils: bool
+) -> tuple[float, float]:
+    """`loaded_foot` on a grid of cells that each bear by their own depth, as Chrono's SCM does.
+
+    Janosi's slip is either each cell's, since the foot came onto it, or the foot's own.
+    """
+    frictional, cohesive, n, cohesion, angle, modulus = soil
+    cell, h, tilt = radius / 8, 2e-4, np.radians(slope_deg)
+    xs, ys = cell * (np.mgrid[-32:9, -8:8] + 0.5)
+    pressed, slips = np.zeros_like(xs), np.zeros_like(xs)
+    place, velocity = np.zeros(2), np.zeros(2)  # along the slope, and into it
+    for time in np.arange(0, 2, h):
+        square = radius**2 - (xs - place[0]) ** 2 - ys**2
+        depths = np.where(square > 0, place[1] - radius + np.sqrt(abs(square)), 0).clip(0)
+        most = (cohesive / radius + frictional) * depths**n
+        pressed = np.maximum(pressed, depths - most / 4e7)
+        bears = depths > pressed
+        pressures = bears * np.maximum(4e7 * (depths - pressed) + 3e4 * velocity[1], 0)
+        slips += h * abs(velocity[0]) * (bears if slip_is_the_soils else 1)
+        strength = (cohesion * bears + pressures * np.tan(np.radians(angle))) * -np.expm1(
+            -slips / modulus
+        )
+        pull = 2 * GRAVITY * min(time, 1)
+        velocity += h * np.array(
+            [-pull * np.sin(tilt), pull * np.cos(tilt) - cell**2 * pressures.sum() / mass]
+        )
+        velocity[0] = min(velocity[0] + h * cell**2 * strength.sum() / mass, 0)
+        place += h * velocity
+    return float(place[1]), float(-place[0])
 
 
 def rotating_leg(curvature: int, hardness: float) -> tuple[float, float]:

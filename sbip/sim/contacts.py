@@ -7,6 +7,7 @@ from sbip.sim.facets import surface_distance
 from sbip.sim.points import aim_contact, aim_row, on_link, point_velocity
 from sbip.sim.records import BALL_SLOTS, FIRST_BALL, FIRST_PLOUGH, SUCTION, WALLS
 from sbip.sim.rows import add_pair, add_row, add_stop, implicit_shares, row_speed
+from sbip.soil.contacts import loaded_depth
 from sbip.soil.footprints import leave_print, print_depth
 from sbip.soil.relief import soil_at, step_level
 from sbip.soil.tables import look_up
@@ -85,9 +86,12 @@ def add_surface(world: Record, tables: Array, index: int) -> None:
     # Only the part of the last substep that was spent in the ground counts towards the rate.
     rate = min(-dot(point_velocity(world.body, ball.link, point), normal), pressed / h)
     rate = rate if depth > 0 else 0.0
-    force, stiffness, damping = look_up(tables[ball.soil], soil.span, pressed / soil.rebound, rate)
+    loaded, steepness = loaded_depth(soil, pressed, ball.deepest[2])
+    force, stiffness, damping = look_up(tables[ball.soil], soil.span, loaded, rate)
     bearing = ball.bearing * math.exp(ball.wedging)
     stiffness = bearing * max(stiffness, 0.0) / soil.rebound
+    if soil.unloading[-1] > 0:
+        stiffness *= steepness * soil.rebound
     damping = bearing * max(damping, 0.0)
     spring_share, damper_share = implicit_shares(rows, slot, stiffness, damping)
     gain = h * spring_share * stiffness + damper_share * damping

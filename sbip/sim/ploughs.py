@@ -6,16 +6,7 @@ through a stiff spring, and the side that leads changes only as the soil yields.
 
 import math
 
-from sbip.sim.points import (
-    aim_contact,
-    in_contact_axes,
-    on_link,
-    point_velocity,
-    tangents,
-)
-from sbip.sim.records import FIRST_PLOUGH, MAX_BALLS, MAX_PLOUGHS, PIECES
-from sbip.sim.rows import add_pair, add_row, add_triple, row_speed
-from sbip.soil.granular import (
+from sbip.sim.granular import (
     DOWN,
     NOTHING,
     Moments,
@@ -27,6 +18,15 @@ from sbip.soil.granular import (
     sphere,
     with_element,
 )
+from sbip.sim.points import (
+    aim_contact,
+    in_contact_axes,
+    on_link,
+    point_velocity,
+    tangents,
+)
+from sbip.sim.records import FIRST_PLOUGH, MAX_BALLS, MAX_PLOUGHS, PIECES
+from sbip.sim.rows import add_pair, add_row, add_triple, row_speed
 from sbip.soil.laws import ELASTIC_GIVE
 from sbip_kernels.compiled import Record, kernel
 from sbip_kernels.vectors import Triple, dot, moved, norm, triple

@@ -9,10 +9,10 @@ import pinocchio as pin
 from sbip.core.errors import InputError
 from sbip.core.signals import GRAVITY, Array
 from sbip.robot import Robot
+from sbip.sim.granular import DOWN, resting_sphere, sphere
 from sbip.sim.hull import trunk_points
 from sbip.sim.points import in_contact_axes, tangents
 from sbip.sim.settings import Setup
-from sbip.soil.granular import DOWN, resting_sphere, sphere
 from sbip.soil.laws import Soil
 from sbip.soil.relief import Relief
 from sbip_kernels.vectors import Triple

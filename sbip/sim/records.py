@@ -4,6 +4,7 @@ import numpy as np
 
 from sbip.sim.rows import DOFS, ROWS
 from sbip.soil.footprints import CELLS
+from sbip.soil.laws import STROKE_NODES
 from sbip.soil.relief import RELIEF
 from sbip.soil.shape import MAX_REGIONS
 from sbip_kernels.compiled import layout
@@ -69,6 +70,7 @@ SOIL = layout(
     friction=float,
     shear_compliance=float,
     rebound=float,
+    unloading=STROKE_NODES,
     drag=float,
     suction=float,
     hardness=float,

@@ -101,6 +101,8 @@ class Simulation:
         self._stiffness = 1 / np.maximum(self.robot.compliance, _LEAST_FLEX / robot.torque_limits)
         self._is_stock = setup.simulator == "mujoco"
         try:
+            if any(each.density is not None for each in (setup.ground, *setup.ground.patches)):
+                raise InputError("ground.density is for a Bed; the simulator's sand has no inertia")
             self.relief = Relief(setup.ground, setup.start, seed)
             self._soils = setup.ground.soils(robot.mass * GRAVITY / 2, robot.foot_radius)
             self._posture = first_posture(self.robot, setup, self.relief, self._soils)
@@ -298,6 +300,7 @@ class Simulation:
         for record, soil, span in zip(self._world.soils, self._soils, spans, strict=False):
             nominal = soil.nominal()
             record.span, record.stiffness, record.damping = span, nominal.stiffness, nominal.damping
+            record.unloading = 0 if soil.unloading is None else soil.unloading
             record.is_rigid = is_rigid(soil)
             record.print_share, record.print_limit = soil.footprint
             record.give_damping = damping_for(0.5, soil.load / ELASTIC_GIVE, soil.load)

@@ -1,6 +1,7 @@
 """A measured force–sinkage curve, from the file that a press or a spreadsheet saves."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,7 @@ from sbip.core.errors import InputError, unknown_choice
 from sbip.core.files import read_text
 from sbip.core.signals import Array
 from sbip.soil.attachments import arrays_of, name_of
-from sbip.soil.laws import Soil, damping_for
+from sbip.soil.laws import STROKE_NODES, Soil, damping_for
 from sbip.soil.spreadsheet import (
     FORCES,
     LENGTHS,
@@ -19,22 +20,31 @@ from sbip.soil.spreadsheet import (
     unit_in,
 )
 
-__all__ = ["measured_soil", "read_curve"]
+__all__ = ["has_stroke", "measured_soil", "read_curve"]
 
 MAX_BYTES = 10_000_000
 _MAX_POINTS = 2000  # that are kept
 _NOISE = 0.02  # of the largest value: a dip that is smaller is levelled
+_SLACK = 1e-3  # of the largest force: less is none
 _DEEPEST = 2.0
 _COLUMNS = (
     ("sinkage", r"sink|depth|displ|penetr|exten|deflec|travel|stroke|posit|indent", LENGTHS),
     ("force", r"force|load", FORCES),
+)
+_PRESSING = (
+    "the sinkage goes back; keep one push, and its return if you like, in order",
+    "the force falls as the foot sinks; a curve must rise or stay level",
+)
+_RETURNING = (
+    "the sinkage grows again; keep one push, and its return if you like, in order",
+    "the force rises as the foot comes back; it must fall or stay level",
 )
 
 Row = tuple[int, list[str]]
 
 
 def read_curve(path: Path) -> list[Array]:
-    """Sinkage in m and force in N, both rising from zero."""
+    """Sinkage in m and force in N, both rising from zero, then any force on the way back."""
     header, rows = _split(list(rows_of(read_text(path, MAX_BYTES))))
     if len(rows) < 2:
         raise InputError(
@@ -44,31 +54,49 @@ def read_curve(path: Path) -> list[Array]:
     sinkage, force = (_column(rows, *found) for found in _columns(header, rows[0][1]))
     # Many presses count compression as negative.
     sinkage, force = (v if v.max() >= -v.min() else -v for v in (sinkage, force))
-    if sinkage.argmax() < sinkage.argmin():
+    if sinkage[0] > sinkage.max() - _NOISE * np.ptp(sinkage):
         lines, sinkage, force = lines[::-1], sinkage[::-1], force[::-1]
     if sinkage.max() > _DEEPEST:
         raise InputError(
             f"the sinkage reaches {sinkage.max():g} m; give the first column's unit in a header, "
             "such as: sinkage (mm), force (N)"
         )
-    for values, cause in (
-        (sinkage, "the sinkage goes back; keep only the loading stroke, in order"),
-        (force, "the force falls as the foot sinks; a curve must rise or stay level"),
-    ):
-        dips = np.maximum.accumulate(values) - values > _NOISE * values.max()
+    # A press may wait at its deepest while the force relaxes. That is part of the way back.
+    deepest = sinkage >= (1 - _NOISE) * sinkage.max()
+    has_return = not deepest[-1]
+    turn = int(np.argmax(force * deepest)) + 1 if has_return else len(force)
+    _require_steady(lines[:turn], sinkage[:turn], force[:turn], _PRESSING)
+    _require_steady(lines[turn - 1 :], -sinkage[turn - 1 :], -force[turn - 1 :], _RETURNING)
+    depths, first = np.unique(np.maximum.accumulate(sinkage[:turn]), return_index=True)
+    forces = np.maximum.accumulate(force[:turn]).clip(0)[first]
+    curve = [np.r_[0, values[depths > 0]] for values in (depths, forces)]
+    if curve[1][-1] <= 0:
+        raise InputError("never bears any load: it has no force at a sinkage above zero")
+    if has_return:
+        back = [np.minimum.accumulate(v[turn - 1 :])[::-1].clip(0) for v in (sinkage, force)]
+        places = np.union1d(curve[0], back[0].clip(max=curve[0][-1]))
+        curve = [places, np.interp(places, *curve)]
+        # Short of where the stroke ends, it goes on to nothing at the surface.
+        lower = np.interp(places, np.r_[0, back[0]], np.r_[0, back[1]])
+        curve.append(np.minimum(lower, curve[1]))
+    kept = np.unique(np.linspace(0, len(curve[0]) - 1, _MAX_POINTS).round().astype(int))
+    return [np.array(curve)[:, kept]]
+
+
+def _require_steady(lines: Array, sinkage: Array, force: Array, causes: tuple[str, str]) -> None:
+    for values, cause in zip((sinkage, force), causes, strict=True):
+        dips = np.maximum.accumulate(values) - values > _NOISE * np.abs(values).max()
         if dips.any():
             raise InputError(f"line {lines[dips.argmax()]}: {cause}")
-    sinkage, first = np.unique(np.maximum.accumulate(sinkage), return_index=True)
-    force = np.maximum.accumulate(force).clip(0)[first]
-    sinkage, force = (np.r_[0, values[sinkage > 0]] for values in (sinkage, force))
-    if force[-1] <= 0:
-        raise InputError("never bears any load: it has no force at a sinkage above zero")
-    kept = np.unique(np.linspace(0, len(force) - 1, _MAX_POINTS).round().astype(int))
-    return [np.array([sinkage[kept], force[kept]])]
+
+
+def has_stroke(attached: str) -> bool:
+    return len(arrays_of(attached, 1)[0]) > 2
 
 
 def measured_soil(attached: str, load: float, foot_radius: float) -> Soil:
-    sinkage, force = curve = arrays_of(attached, 1)[0]
+    curve = arrays_of(attached, 1)[0]
+    sinkage, force = curve[:2]
     if force[-1] < load:
         raise InputError(
             f"the curve {name_of(attached)} never bears the robot: it ends at {force[-1]:.3g} N, "
@@ -79,7 +107,16 @@ def measured_soil(attached: str, load: float, foot_radius: float) -> Soil:
         np.interp(load, force[last - 1 : last + 1], sinkage[last - 1 : last + 1])
     )
     damping = damping_for(0.2, stiffness, load)
-    return Soil("curve", stiffness, damping, load, foot_radius, curve=curve)
+    soil = Soil("curve", stiffness, damping, load, foot_radius, curve=curve[:2])
+    if len(curve) == 2:
+        return soil
+    # The ground springs back to where the stroke's force ends.
+    back = curve[2]
+    rest = sinkage[np.flatnonzero(back <= _SLACK * force[-1])[-1]]
+    rest = min(rest, 0.99 * sinkage[-1])
+    borne = np.interp(np.linspace(rest, sinkage[-1], STROKE_NODES), sinkage, back)
+    unloading = np.r_[0, np.interp(borne[1:-1], force, sinkage) / sinkage[-1], 1]
+    return replace(soil, rebound=1 - rest / sinkage[-1], unloading=unloading)
 
 
 def _split(rows: list[Row]) -> tuple[list[list[str]], list[Row]]:

@@ -34,6 +34,11 @@ def print_depth(prints: Array, radius: float, x: float, y: float) -> float:
     return deepest
 
 
+def print_profile(apart: Array) -> Array:
+    """The share of a print's depth at a distance in radii. Past its rim that is negative."""
+    return np.minimum((RIM - apart) / (RIM - FLOOR), 1)
+
+
 def dent_grid(prints: Array, radius: float, xs: Array, ys: Array) -> Array:
     """The depth of the same prints, given as rows of x, y and depth, on a grid by [y, x]."""
     dents, reach = np.zeros((len(ys), len(xs))), RIM * radius
@@ -43,5 +48,5 @@ def dent_grid(prints: Array, radius: float, xs: Array, ys: Array) -> Array:
             for line, at in ((xs, x), (ys, y))
         )
         apart = np.hypot(xs[i] - x, ys[j, None] - y) / radius
-        dents[j, i] = np.maximum(dents[j, i], depth * np.minimum((RIM - apart) / (RIM - FLOOR), 1))
+        dents[j, i] = np.maximum(dents[j, i], depth * print_profile(apart))
     return dents

@@ -10,14 +10,15 @@ from sbip.core.errors import InputError
 from sbip.core.signals import GRAVITY, Array, Ground
 from sbip.soil.footprints import FLOOR, RIM
 
-__all__ = ["LAWS", "Soil", "register_law"]
+__all__ = ["LAWS", "Soil", "register_law", "sphere_in_sand"]
 
 # Ground at the bottom of a soft layer gives this far, in m, under the reference load.
 _BASE_GIVE = 0.002
 # Foam stiffens once it is squeezed to this share of its thickness.
 _DENSIFICATION = 0.6
-# Sand, and soil under a limb, give this far under the reference load before they yield, in m.
+# Sand gives this far under the reference load before it yields, in m.
 ELASTIC_GIVE = 0.5e-3
+STROKE_NODES = 65
 
 
 @dataclass(frozen=True)
@@ -40,10 +41,16 @@ class Soil:
     drag: float = 0.0
     suction: float = 0.0
     hardness: float = 0.0
+    density: float = 0.0
     cohesion: float = 0.0
     shear_modulus: float = 0.0
     curve: Array | None = field(default=None, compare=False, repr=False)
     """Of the law `curve`: the measured sinkages, then the forces."""
+    unloading: Array | None = field(default=None, compare=False, repr=False)
+    """Of a curve with an unloading stroke, at even steps from where the ground springs back to
+    down to its deepest: the sinkage that bore as much on the way in, as a share of the deepest."""
+    cohesive_modulus: float = 0.0
+    """Bekker's k_c, where it is known."""
 
     @property
     def reference_sinkage(self) -> float:
@@ -74,13 +81,25 @@ class Soil:
 
     @property
     def footprint(self) -> tuple[float, float]:
-        """The share of a foot's deepest sinkage that stays, and the most that does.
+        return self.footprint_of(self.foot_radius)
 
-        Sand slides back into a print until its wall stands at the angle of friction.
+    def footprint_of(self, radius: float) -> tuple[float, float]:
+        """The share of the deepest sinkage that stays as a print, and the most that does.
+
+        Sand slides back into a print until its wall stands at the angle of friction. Foam that
+        lags on its way back recovers in the end.
         """
         if self.law == "granular":
-            return 1.0, (RIM - FLOOR) * self.foot_radius * self.friction
-        return 1 - self.rebound, math.inf
+            return 1.0, (RIM - FLOOR) * radius * self.friction
+        return 1 - self.rebound if self.unloading is None else 0.0, math.inf
+
+    @property
+    def stiffening(self) -> float:
+        """How much stiffer it is as it springs back than as it is pressed, at most."""
+        steepest = (
+            1.0 if self.unloading is None else np.diff(self.unloading).max() * (STROKE_NODES - 1)
+        )
+        return float(steepest / self.rebound)
 
     def firm_base(self) -> "Soil":
         """The base alone, with its top as the surface."""
@@ -162,7 +181,7 @@ def sphere_in_sand(sinkage: Array | float, radius: float) -> Array:
 
 
 def granular(sinkage: Array, rate: Array, soil: Soil) -> Array:
-    """Straight down only. The simulation takes every direction from `granular.py`."""
+    """Slowly and straight down only. The simulation takes every direction from `granular.py`."""
     return soil.hardness * sphere_in_sand(sinkage, soil.foot_radius)
 
 

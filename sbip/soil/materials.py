@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
+from sbip.soil.granular import SAND_DENSITY, SAND_FRICTION
 from sbip.soil.laws import (
     ELASTIC_GIVE,
     Soil,
@@ -17,7 +18,6 @@ from sbip.soil.laws import (
 __all__ = ["GRANULAR", "MATERIALS", "damping_for", "is_rigid", "sand_of"]
 
 RIGID_SINKAGE = 0.25e-3
-_SAND_FRICTION = 0.65
 
 
 def _rigid(load: float, foot_radius: float) -> Soil:
@@ -36,14 +36,23 @@ def _foam(load: float, foot_radius: float) -> Soil:
     return Soil("foam", 2400.0, 50.0, load, foot_radius, thickness=0.15)
 
 
-def sand_of(hardness: float, load: float, foot_radius: float) -> Soil:
+def sand_of(
+    hardness: float, load: float, foot_radius: float, friction: float = SAND_FRICTION
+) -> Soil:
     """Its `damping` is that of its elastic give."""
     sinkage = depth_bearing(
         load, lambda depth: hardness * float(sphere_in_sand(depth, foot_radius))
     )
     damping = damping_for(0.5, load / ELASTIC_GIVE, load)
     return Soil(
-        "granular", load / sinkage, damping, load, foot_radius, _SAND_FRICTION, hardness=hardness
+        "granular",
+        load / sinkage,
+        damping,
+        load,
+        foot_radius,
+        friction,
+        hardness=hardness,
+        density=SAND_DENSITY,
     )
 
 
@@ -79,6 +88,7 @@ class _WongSoil:
             suction=self.suction,
             cohesion=self.cohesion,
             shear_modulus=0.01,
+            cohesive_modulus=self.cohesive,
         )
 
 

@@ -5,6 +5,7 @@ both are in one flat array: the terraces' edges along x and y, their levels, the
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,7 +20,7 @@ from sbip.soil.terrain import Start, Terrain
 from sbip_kernels.compiled import Box, Record, kernel, layout, new_boxed_record
 from sbip_kernels.vectors import Triple
 
-__all__ = ["Relief"]
+__all__ = ["Floor", "Relief"]
 
 _WAVES = 16
 _SLOPE_BLEND = 0.1  # level ground bends into a slope over this length, so normals never jump
@@ -28,6 +29,9 @@ RELIEF = layout(
     datum=float,
     uphill=2,
     gradient=float,
+    tilt=2,  # the rise of the floor itself along x and y
+    bump_gradient=float,  # the most that bumps and the map add to the gradient
+    bump_range=float,  # and to a difference of heights
     slope_has_start=np.bool_,
     slope_start=float,
     wave_count=np.int64,
@@ -47,17 +51,32 @@ RELIEF = layout(
 )
 
 
+class Floor(NamedTuple):
+    """What the ground's shape is added to: a plane, and perhaps a grid of heights by [y, x]."""
+
+    tilt: tuple[float, float] = (0.0, 0.0)
+    heights: Array | None = None
+    cell: float = 0.0
+    origin: tuple[float, float] = (0.0, 0.0)
+
+
+_LEVEL = Floor()
+
+
 class Relief:
     """The surface of a scenario's ground.
 
     It passes through `start.height` at the start, before a height map adds its own heights.
     """
 
-    def __init__(self, terrain: Terrain, start: Start, seed: int = 0) -> None:
+    def __init__(
+        self, terrain: Terrain, start: Start, seed: int = 0, floor: Floor = _LEVEL
+    ) -> None:
         self.box, relief = new_boxed_record(RELIEF)
         direction = math.radians(terrain.slope_direction_deg)
         relief.uphill = math.cos(direction), math.sin(direction)
         relief.gradient = math.tan(math.radians(terrain.slope_deg))
+        relief.tilt = floor.tilt
         relief.slope_has_start = terrain.slope_start is not None
         relief.slope_start = terrain.slope_start or 0.0
         if terrain.roughness > 0:
@@ -67,6 +86,8 @@ class Relief:
             relief.waves = np.column_stack([number * np.cos(angle), number * np.sin(angle), phase])
             relief.wave_count = _WAVES
             relief.wave_amplitude = terrain.roughness * math.sqrt(2 / _WAVES)
+        relief.bump_gradient = relief.wave_amplitude * np.hypot(*relief.waves.T[:2]).sum()
+        relief.bump_range = 2 * relief.wave_amplitude * _WAVES
         relief.is_curved = relief.wave_count > 0 or relief.slope_has_start
         relief.patch_count = len(terrain.patches)
         for index, patch in enumerate(terrain.patches):
@@ -75,9 +96,17 @@ class Relief:
         relief.terrace_count, relief.edges_at = levels.shape, (0, len(xs))
         relief.levels_at = len(xs) + len(ys)
         self.grids = np.concatenate([xs, ys, levels.ravel()])
-        relief.datum = start.height - self.height(*start.position)
+        # In plain Python, so that a run which asks for no heights need not compile the survey.
+        i, j = (
+            np.searchsorted(at, on, "right") - 1
+            for at, on in zip((xs, ys), start.position, strict=True)
+        )
+        smooth = getattr(_slope_and_bumps, "py_func", _slope_and_bumps)(relief, *start.position)[0]
+        relief.datum = start.height - (smooth + levels[i, j])
         if terrain.heightmap is not None:
             self._add_map(relief, terrain, terrain.heightmap, start)
+        elif floor.heights is not None:
+            self._add_heights(relief, floor.heights, floor.cell, floor.origin)
 
     def _add_map(self, relief: Record, terrain: Terrain, attached: str, start: Start) -> None:
         facts, heights = facts_of(attached), values_of(attached)
@@ -94,10 +123,14 @@ class Relief:
                 f"{east:.9g} and y from {south:.9g} to {north:.9g}; "
                 "set it, or ground.heightmap_origin"
             )
-        relief.map_cell, relief.map_count, relief.map_origin = cell, count, origin
+        self._add_heights(relief, heights, cell, origin)
+
+    def _add_heights(self, relief: Record, heights: Array, cell: float, origin: ArrayLike) -> None:
+        relief.map_cell, relief.map_count, relief.map_origin = cell, heights.shape[::-1], origin
         rises = [max(d.max(), -d.min()) for d in (np.diff(heights, axis=a) for a in (0, 1))]
-        bumps = relief.wave_amplitude * np.abs(relief.waves[:, :2]).sum()
-        steepest = math.hypot(*rises) / cell + 2 * abs(relief.gradient) + bumps
+        relief.bump_gradient += math.hypot(*rises) / cell
+        relief.bump_range += np.ptp(heights)
+        steepest = 1.5 * relief.bump_gradient + 2 * abs(relief.gradient) + math.hypot(*relief.tilt)
         relief.map_upright = 1 / math.hypot(1, steepest)
         relief.map_at, relief.is_curved = len(self.grids), True
         self.grids = np.concatenate([self.grids, heights.ravel()])
@@ -138,9 +171,9 @@ def _slope_and_bumps(relief: Record, x: float, y: float) -> Triple:
     if relief.slope_has_start and along < _SLOPE_BLEND / 2:
         steepness = max(along / _SLOPE_BLEND + 0.5, 0.0)
         along = _SLOPE_BLEND / 2 * steepness**2
-    height = relief.datum + relief.gradient * along
-    rise_x = relief.gradient * steepness * relief.uphill[0]
-    rise_y = relief.gradient * steepness * relief.uphill[1]
+    height = relief.datum + relief.gradient * along + relief.tilt[0] * x + relief.tilt[1] * y
+    rise_x = relief.gradient * steepness * relief.uphill[0] + relief.tilt[0]
+    rise_y = relief.gradient * steepness * relief.uphill[1] + relief.tilt[1]
     for i in range(relief.wave_count):
         angle = relief.waves[i, 0] * x + relief.waves[i, 1] * y + relief.waves[i, 2]
         height += relief.wave_amplitude * math.sin(angle)
@@ -201,6 +234,26 @@ def terrace_level(relief: Record, grids: Array, i: int, j: int) -> float:
 def step_level(relief: Record, grids: Array, x: float, y: float) -> float:
     i, j = terrace_index(relief, grids, 0, x), terrace_index(relief, grids, 1, y)
     return terrace_level(relief, grids, i, j)
+
+
+@kernel
+def terraces_near(
+    relief: Record, grids: Array, axis: int, a: float, b: float, reach: float
+) -> range:
+    first = terrace_index(relief, grids, axis, min(a, b) - reach)
+    return range(first, terrace_index(relief, grids, axis, max(a, b) + reach) + 1)
+
+
+@kernel
+def highest_near(relief: Record, grids: Array, x: float, y: float, reach: float) -> float:
+    """A height that no ground within `reach` is above."""
+    top = -math.inf
+    for i in terraces_near(relief, grids, 0, x, x, reach):
+        for j in terraces_near(relief, grids, 1, y, y, reach):
+            top = max(top, terrace_level(relief, grids, i, j))
+    top += reach * (abs(relief.gradient) + abs(relief.tilt[0]) + abs(relief.tilt[1]))
+    top += min(reach * relief.bump_gradient, relief.bump_range)
+    return top + smooth_surface(relief, grids, x, y)[0]
 
 
 @kernel

@@ -5,7 +5,8 @@ from typing import Any
 
 from sbip.core.errors import InputError, require_between, unknown_choice
 from sbip.soil.attachments import attach
-from sbip.soil.curve import measured_soil, read_curve
+from sbip.soil.curve import has_stroke, measured_soil, read_curve
+from sbip.soil.granular import SAND_FRICTION
 from sbip.soil.laws import LAWS, Soil, damping_for, sphere_in_sand
 from sbip.soil.materials import GRANULAR, MATERIALS, sand_of
 
@@ -39,6 +40,7 @@ class Surface:
     drag: float | None = None
     suction: float | None = None
     hardness: float | None = None
+    density: float | None = None
     cohesion: float | None = None
     shear_modulus: float | None = None
     curve: str | None = None
@@ -58,6 +60,7 @@ class Surface:
         require_between(self, 0.01, 1, "rebound")
         require_between(self, 0, 1e7, "drag", "suction", "cohesion")
         require_between(self, 0.01, 100, "hardness")
+        require_between(self, 0, 2e4, "density")
         require_between(self, 0, 1, "shear_modulus")
         given = self.given()
         rivals = [key for key in ("material", "stiffness", "hardness", "curve") if key in given]
@@ -74,10 +77,13 @@ class Surface:
             raise InputError(f"this {rivals[0]} goes with law 'granular', not {self.law!r}")
         if self.is_granular and (idle := [key for key in _NOT_OF_SAND if key in given]):
             raise InputError(
-                f"law 'granular' has no {idle[0]}; it takes hardness, friction, damping, thickness"
+                f"law 'granular' has no {idle[0]}; it takes hardness, density, friction, "
+                "damping, thickness"
             )
         if self.curve is not None:
             object.__setattr__(self, "curve", attach("curve", self.curve, read_curve))
+        if self.curve is not None and self.rebound is not None and has_stroke(self.curve):
+            raise InputError("the curve's unloading stroke says how it springs back: drop rebound")
 
     @property
     def is_granular(self) -> bool:
@@ -100,6 +106,8 @@ class Surface:
 
     def soil(self, load: float, foot_radius: float) -> Soil:
         """This ground under a foot that usually carries `load`, with the defaults filled in."""
+        if self.density is not None and not self.is_granular:
+            raise InputError("only law 'granular' has a density")
         if self.curve is not None:
             usual = measured_soil(self.curve, load, foot_radius)
         elif self.stiffness is None:
@@ -110,9 +118,13 @@ class Surface:
             if self.law == "bekker":
                 usual = replace(usual, rebound=0.1)
         if self.is_granular:
+            friction = self.friction or SAND_FRICTION
             as_soft = load / float(sphere_in_sand(usual.reference_sinkage, foot_radius))
+            as_soft = usual.hardness or as_soft
             hardness = self.hardness or (as_soft if self.material or self.stiffness else 1.0)
-            usual = replace(sand_of(hardness, load, foot_radius), thickness=usual.thickness)
+            usual = replace(
+                sand_of(hardness, load, foot_radius, friction), thickness=usual.thickness
+            )
         return replace(
             usual, **{k: v for k, v in self.given().items() if k not in ("material", "curve")}
         )

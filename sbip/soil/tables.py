@@ -18,9 +18,9 @@ _RATES = 16  # on each side of zero
 _FASTEST = 8.0
 
 
-def tabulate(soil: Soil) -> tuple[float, Array]:
-    """The greatest sinkage in the table, and the table."""
-    span = soil.sinkage_under(16 * soil.load)
+def tabulate(soil: Soil, depth: float = 0.0) -> tuple[float, Array]:
+    """The greatest sinkage in the table, which is at least `depth`, and the table."""
+    span = max(soil.sinkage_under(16 * soil.load), depth)
     sinkage = span * np.linspace(0, 1, _DEPTHS + 1) ** 2
     spread = np.linspace(-1, 1, 2 * _RATES + 1)
     table = soil.force(*np.meshgrid(sinkage, _FASTEST * spread * abs(spread), indexing="ij"))

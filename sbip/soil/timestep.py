@@ -17,7 +17,7 @@ def substeps_per_tick(period: float, soils: list[Soil], foot_mass: float) -> int
         ground, body_mass = soil.nominal(), soil.load / GRAVITY / 2
         if is_rigid(soil):
             continue  # there is no bounce to resolve
-        stiffness = ground.stiffness / soil.rebound
+        stiffness = ground.stiffness * soil.stiffening
         timestep = min(
             timestep,
             _PHASE * math.sqrt(body_mass / stiffness),

@@ -76,3 +76,14 @@ def test_a_timed_task_acts_only_when_and_while_it_is_meant_to():
     sore, well = (names[each]["planned_forces"][:, 0, 2] for each in ("sore", "well"))
     assert sore[401:].max() == pytest.approx(names["MOST"])
     assert min(sore[:400].max(), well[401:].max()) > 1.2 * names["MOST"]
+
+
+def test_a_wheel_sinks_and_slips_more_in_the_looser_sand():
+    firm, loose = run_example("soil_wheel")["results"]
+    assert loose[0] > 2 * firm[0] > 0.01 and loose[1] > firm[1] > 0
+
+
+def test_sand_bears_a_humanoid_and_takes_its_energy():
+    names = run_example("soil_humanoid")
+    weight = 9.81 * names["env"].unwrapped.model.body_mass.sum()
+    assert max(names["borne"]) > weight and names["env"].bed.work < -10

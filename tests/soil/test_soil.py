@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 import sbip
 from benchmarks import soil
 from benchmarks import soil_rigs as rigs
+from sbip.sim import granular
 from sbip.sim.settings import Patch, Push, Terrain
-from sbip.soil import granular
 from sbip.soil.footprints import dent_grid, leave_print, print_depth
 from sbip.soil.laws import sphere_in_sand
 from tests.sim.rig import (

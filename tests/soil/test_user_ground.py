@@ -8,6 +8,7 @@ from hypothesis.extra.numpy import arrays
 from PIL import Image
 
 import sbip
+from benchmarks.bed_rigs import Plate
 from sbip.analysis.footprints import footprints_of
 from sbip.analysis.skeleton import relief_of
 from sbip.cli import main
@@ -75,6 +76,36 @@ def test_feet_sink_as_the_curve_says(tmp_path, name):
     simulation.place(simulation.robot.standing)
     expected = np.interp(mass_of(simulation) * 9.81 / 4, FORCES, DEPTHS / 1e3)
     assert trace(simulation, 2)["sinkage"][-1] == pytest.approx(expected, rel=0.005)
+
+
+def cycle(dwell=0):
+    """A press's export of one push and its return, with compression negative."""
+    stroke = [(depth, 3 * depth + 0.1 * depth**2) for depth in range(41)]
+    stroke += [(40, 280 - each) for each in range(dwell)]
+    stroke += [(depth, 260 * ((depth - 8) / 32) ** 2) for depth in range(39, 7, -1)] + [(-0.01, 0)]
+    rows = (f"{n / 2},{-force:.2f},{-depth}\n" for n, (depth, force) in enumerate(stroke))
+    return "Elapsed (s),Load (N),Travel (mm)\n" + "".join(rows)
+
+
+@pytest.mark.parametrize("dwell", [0, 15])
+def test_foam_comes_back_down_its_unloading_stroke_and_recovers(tmp_path, dwell):
+    plate = Plate("sphere", curve=written(tmp_path, "c.csv", cycle(dwell)), damping=1e-3)
+    for _ in range(2):
+        pressed = [plate.move((0, 0, -0.01), 0.5)[2] for _ in range(4)]
+        lifted = [plate.move((0, 0, 0.00801), 0.5)[2] for _ in range(5)]
+        np.testing.assert_allclose(pressed, [40, 100, 180, 280], atol=1.5)
+        np.testing.assert_allclose(lifted, 260 * np.array([9, 4, 1, 0, 0]) / 16, atol=1.5)
+    loop = 3 * 40**2 / 2 + 0.1 * 40**3 / 3 - 260 * 32 / 3
+    assert plate.bed.work == pytest.approx(-2e-3 * loop, rel=0.02)
+
+
+def test_a_robot_stands_on_the_loading_stroke_and_a_rebound_beside_it_is_refused(tmp_path):
+    path = written(tmp_path, "c.csv", cycle())
+    simulation = block("go2", ground=Terrain(curve=path))
+    depth = 1e3 * trace(simulation, 0.5)["sinkage"][-1]
+    assert 3 * depth + 0.1 * depth**2 == pytest.approx(mass_of(simulation) * 9.81 / 4, rel=0.02)
+    with pytest.raises(sbip.InputError, match="unloading stroke says how it springs back"):
+        Terrain(curve=path, rebound=0.5)
 
 
 def test_a_presss_noise_is_levelled(tmp_path):
@@ -190,7 +221,8 @@ BAD = [
         CURVE.replace(",95", ",3").replace("1250.5", "120"),
         "line 5: the force falls",
     ),
-    ("curve", "c.csv", CURVE + "50,100\n0,0\n", "line 7: the sinkage goes back"),
+    ("curve", "c.csv", CURVE + "20,10\n50,100\n", "line 8: the sinkage grows again"),
+    ("curve", "c.csv", CURVE + "50,10\n20,90\n", "line 8: the force rises as the foot comes back"),
     ("curve", "c.csv", "0,0\n0.1,20\n", "never bears the robot: it ends at 20 N"),
     ("curve", "c.csv", rows_as("{z},{f}"), "reaches 60 m; give the first column's unit"),
     ("curve", "c.csv", CURVE.replace("(N)", "(kPa)"), "unknown unit of force 'kpa'"),
