@@ -86,12 +86,13 @@ def add_surface(world: Record, tables: Array, index: int) -> None:
     # Only the part of the last substep that was spent in the ground counts towards the rate.
     rate = min(-dot(point_velocity(world.body, ball.link, point), normal), pressed / h)
     rate = rate if depth > 0 else 0.0
-    loaded, steepness = loaded_depth(soil, pressed, ball.deepest[2])
-    force, stiffness, damping = look_up(tables[ball.soil], soil.span, loaded, rate)
+    force, stiffness, damping = look_up(tables[ball.soil], soil.span, pressed / soil.rebound, rate)
+    if soil.unloading[-1] > 0:
+        loaded, steepness = loaded_depth(soil, pressed, ball.deepest[2])
+        force, stiffness, damping = look_up(tables[ball.soil], soil.span, loaded, rate)
+        stiffness *= steepness * soil.rebound
     bearing = ball.bearing * math.exp(ball.wedging)
     stiffness = bearing * max(stiffness, 0.0) / soil.rebound
-    if soil.unloading[-1] > 0:
-        stiffness *= steepness * soil.rebound
     damping = bearing * max(damping, 0.0)
     spring_share, damper_share = implicit_shares(rows, slot, stiffness, damping)
     gain = h * spring_share * stiffness + damper_share * damping
