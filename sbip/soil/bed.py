@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import Any
 
 import mujoco
@@ -46,8 +47,15 @@ class Bed:
         if not isinstance(model, mujoco.MjModel):
             raise InputError(f"a bed needs a mujoco.MjModel, not {type(model).__name__}")
         for name, value in (("load", load), ("foot_radius", foot_radius)):
-            if value is not None and not 0 < value < np.inf:
-                raise InputError(f"{name} must be above zero, not {value!r}")
+            if value is not None and not (
+                isinstance(value, int | float | np.number) and 0 < float(value) < np.inf
+            ):
+                raise InputError(f"{name} must be a number above zero, not {value!r}")
+        if not (isinstance(seed, int | np.integer) and seed >= 0):
+            raise InputError(f"seed must be a whole number from 0, not {seed!r}")
+        self._keys: dict[str, Any] = dict(
+            ground, floor=floor, seed=seed, load=load, foot_radius=foot_radius
+        )
         self.model, self.terrain = model, build(Terrain, _plain(ground), "the soil")
         surfaces = self.terrain, *map(self.terrain.under, self.terrain.patches)
         if any(each.is_granular and each.stiffness for each in surfaces):
@@ -76,7 +84,7 @@ class Bed:
         self._data: Any = None
         self._time = 0.0
         self._follow_options()
-        switch_off(model, self.floor, geoms)
+        switch_off(model, self.floor)
 
     def step(self, data: Any, nstep: int = 1) -> None:
         """In the place of `mujoco.mj_step(model, data, nstep)`."""
@@ -115,7 +123,7 @@ class Bed:
             if isinstance(body, str)
             else body
         )
-        if not 0 <= number < model.nbody:
+        if number not in range(model.nbody):
             raise unknown_choice(
                 "body", body, filter(None, (model.body(i).name for i in range(model.nbody)))
             )
@@ -163,6 +171,13 @@ class Bed:
     def work(self) -> float:
         """What the soil has done on the bodies since the last reset, in J."""
         return float(self._record.work)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy has the same prints. It is made anew, since a bed is many views of one record."""
+        return partial(type(self), **self._keys), (self.model,), np.array(self._record.prints)
+
+    def __setstate__(self, prints: Array) -> None:
+        self._record.prints = prints
 
     def _follow(self, data: Any) -> None:
         """Data that is new, or has been reset, has no history in the soil."""

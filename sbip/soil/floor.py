@@ -2,7 +2,6 @@
 
 import math
 from typing import Any, NamedTuple
-from weakref import WeakKeyDictionary
 
 import mujoco
 import numpy as np
@@ -17,9 +16,9 @@ _PLANE, _FIELD = int(mujoco.mjtGeom.mjGEOM_PLANE), int(mujoco.mjtGeom.mjGEOM_HFI
 _STEEPEST_DEG = 60
 _MOST_NODES = 5e6
 _NEVER = -1e10  # a margin at which no contact is found
-
-_TAKEN: WeakKeyDictionary[Any, dict[int, list[int]]] = WeakKeyDictionary()
-"""What could touch each floor that has been switched off, for the next soil on that model."""
+# A floor that is switched off has no use for its `solimp`. That keeps this mark and its masks, for
+# the next soil on the model or on a copy of it.
+_TAKEN = -1.0
 
 
 class Foot(NamedTuple):
@@ -35,7 +34,7 @@ def find_floor(model: Any, name: str | int) -> int:
     if not floors:
         raise InputError("the model has no plane or height field for the soil to replace")
     choices = {model.geom(geom).name or geom: geom for geom in floors}
-    if name not in choices and name not in floors:
+    if name not in [*choices, *floors]:
         raise unknown_choice(
             "floor, a plane's or height field's name or number", name, map(str, choices)
         )
@@ -46,13 +45,19 @@ def find_floor(model: Any, name: str | int) -> int:
     return int(floor)
 
 
+def _masks(model: Any, floor: int) -> tuple[int, int]:
+    mark, contype, conaffinity = model.geom_solimp[floor, :3]
+    if mark != _TAKEN:
+        contype, conaffinity = model.geom_contype[floor], model.geom_conaffinity[floor]
+    return int(contype), int(conaffinity)
+
+
 def touching(model: Any, floor: int) -> list[int]:
     """The geoms that move, and that MuJoCo's masks or pairs let touch the floor."""
-    if floor in _TAKEN.get(model, {}):
-        return _TAKEN[model][floor]
+    contype, conaffinity = _masks(model, floor)
 
-    def masked(kind: Array, affinity: Array) -> Array:
-        return (kind & model.geom_conaffinity[floor]) | (affinity & model.geom_contype[floor])
+    def masked(kind: Any, affinity: Any) -> Any:
+        return (kind & conaffinity) | (affinity & contype)
 
     if masked(model.flex_contype, model.flex_conaffinity).any():
         raise InputError("the soil cannot bear a flex; give it a floor of its own, by its contype")
@@ -69,8 +74,8 @@ def touching(model: Any, floor: int) -> list[int]:
     return np.flatnonzero(able).tolist()
 
 
-def switch_off(model: Any, floor: int, geoms: list[int]) -> None:
-    _TAKEN.setdefault(model, {})[floor] = geoms
+def switch_off(model: Any, floor: int) -> None:
+    model.geom_solimp[floor, :3] = _TAKEN, *_masks(model, floor)
     model.geom_contype[floor] = model.geom_conaffinity[floor] = 0
     model.pair_margin[(model.pair_geom1 == floor) | (model.pair_geom2 == floor)] = _NEVER
     body = model.geom_bodyid[floor]

@@ -45,10 +45,13 @@ class OnSoil(gymnasium.Wrapper, gymnasium.utils.RecordConstructorArgs):
         self.bed.find_body_forces(data)
 
     def _render_with_soil(self) -> Any:
-        if self._inner.render_mode is not None:
-            viewer = self._inner.mujoco_renderer._get_viewer(self._inner.render_mode)
-            spare = viewer.scn.maxgeom - self.bed.model.ngeom - self.bed.model.nsite - 100
-            for size, pos, mat, rgba in self.bed.markers(spare):
-                kind = mujoco.mjtGeom.mjGEOM_TRIANGLE
-                viewer.add_marker(type=kind, size=size, pos=pos, mat=mat, rgba=rgba)
-        return self._render()
+        if self._inner.render_mode is None:
+            return self._render()
+        viewer = self._inner.mujoco_renderer._get_viewer(self._inner.render_mode)
+        spare = viewer.scn.maxgeom - self.bed.model.ngeom - self.bed.model.nsite - 100
+        kind = mujoco.mjtGeom.mjGEOM_TRIANGLE
+        for size, pos, mat, rgba in self.bed.markers(spare):
+            viewer.add_marker(type=kind, size=size, pos=pos, mat=mat, rgba=rgba)
+        picture = self._render()
+        viewer._markers.clear()  # Gymnasium 1.1 would keep them
+        return picture

@@ -254,6 +254,16 @@ def test_a_print_is_met_again_until_a_reset(name):
     assert plate.move((0, 0, -0.008), 0.2)[2] == pytest.approx(fresh, rel=0.01)
 
 
+def test_a_copy_has_the_prints_and_steps_as_the_original_does():
+    plate = Plate("sphere", hardness=1.0)
+    for way in (-0.02, 0.03):
+        plate.move((0, 0, way), 0.1)
+    twin = copy.deepcopy(plate)
+    for way, is_borne in ((-0.02, False), (-0.02, True)):
+        force = twin.move((0, 0, way), 0.1)
+        assert force == pytest.approx(plate.move((0, 0, way), 0.1)) and force.any() == is_borne
+
+
 def test_a_rut_is_drawn_where_it_was_ploughed_and_as_deep():
     plate = Plate("sphere", hardness=1.0, slope_deg=0, steps=[{"y_min": 1.0, "height": 0.2}])
     plate.move((0, 0, -0.01), 0.1)
@@ -295,7 +305,8 @@ def test_an_environment_on_soil_sinks_feels_it_and_repeats():
         ({"hardnes": 2}, "did you mean 'hardness'"),
         ({"hardness": "2"}, "hardness must be a finite number"),
         ({"material": "mud", "density": 900}, "only law 'granular' has a density"),
-        ({"load": 0}, "load must be above zero"),
+        ({"load": 0}, "load must be a number above zero"),
+        ({"seed": -1}, "seed must be a whole number"),
         ({"timestep": 0.02}, "needs a time step of at most 0.01 s"),
     ],
 )
