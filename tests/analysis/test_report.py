@@ -38,7 +38,7 @@ def opened(browser, path):
     page, trouble = browser.new_page(offline=True, viewport={"width": 1140, "height": 800}), []
     page.set_default_timeout(120_000)
     page.on("console", lambda message: message.type == "error" and trouble.append(message.text))
-    page.on("pageerror", trouble.append)
+    page.on("pageerror", lambda error: trouble.append(error))
     page.on("request", lambda request: request.url != path.as_uri() and trouble.append(request.url))
     page.goto(path.as_uri())
     page.wait_for_selector("body[data-ready]")
