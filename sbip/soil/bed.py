@@ -155,6 +155,8 @@ class Bed:
         for geom, shape in zip(geoms[scene.ngeom :], shapes, strict=False):
             mujoco.mjv_initGeom(geom, kind, *shape)
             geom.specular = 0
+            if hasattr(geom, "castshadow"):  # MuJoCo 4, where they would speckle each other
+                geom.castshadow = 0
         scene.ngeom = min(scene.ngeom + len(shapes), scene.maxgeom)
 
     def markers(self, most: int, around: Any = None) -> Iterator[tuple[Array, Array, Array, Array]]:

@@ -153,6 +153,11 @@ def _columns(header: list[list[str]], sample: list[str]) -> list[tuple[int, floa
         named = [i for i in numeric if re.search(names, " ".join(labels[i]), re.IGNORECASE)]
         by_unit = [i for i in numeric if units[i] in known]
         places.append([i for i in named if i in by_unit] or by_unit or named)
+    foreign = any(units[i] not in (None, *LENGTHS, *FORCES) for i in numeric)
+    for (what, names, _), place in zip(_COLUMNS, places, strict=True):
+        heads = [cell for row in header for cell in row if re.search(names, cell, re.IGNORECASE)]
+        if foreign and heads and not place:
+            raise InputError(f"its {what}, {heads[0]!r}, must be plain numbers such as -1.5")
     if len(numeric) == 2:
         swapped = places[0] == numeric[1:] or places[1] == numeric[:1]
         places = [[i] for i in (numeric[::-1] if swapped else numeric)]

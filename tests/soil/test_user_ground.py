@@ -223,6 +223,7 @@ BAD = [
     ),
     ("curve", "c.csv", CURVE + "20,10\n50,100\n", "line 8: the sinkage grows again"),
     ("curve", "c.csv", CURVE + "50,10\n20,90\n", "line 8: the force rises as the foot comes back"),
+    ("curve", "c.csv", "t (s),Load (N),z (mm)\n" + rows_as("{i},({f}),{z}"), "'Load (N)', must be"),
     ("curve", "c.csv", "0,0\n0.1,20\n", "never bears the robot: it ends at 20 N"),
     ("curve", "c.csv", rows_as("{z},{f}"), "reaches 60 m; give the first column's unit"),
     ("curve", "c.csv", CURVE.replace("(N)", "(kPa)"), "unknown unit of force 'kpa'"),
