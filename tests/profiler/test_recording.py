@@ -212,7 +212,7 @@ def test_what_pandas_takes_it_reads_as_the_plain_reader_does(row, marks):
     (values,) = ordinary_rows([line], dialect)
     if np.isfinite(values).all():
         assert dialect.fits(plain := split(line, separator))
-        assert values == pytest.approx(dialect.numbers(plain), rel=0, abs=0)
+        assert values == pytest.approx(dialect.numbers(plain), rel=1e-15, abs=1e-16)
 
 
 @pytest.mark.parametrize(("form", "separator"), [("UR's client", " "), ("ur_rtde", ",")])

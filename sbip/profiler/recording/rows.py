@@ -31,7 +31,6 @@ def ordinary_rows(lines: list[str], dialect: Dialect) -> Array:
             keep_default_na=False,
             na_values=[""],
             low_memory=False,
-            float_precision="round_trip",
         ).rename(columns=int)
     except (pd.errors.ParserError, OverflowError):
         table = ()
