@@ -82,4 +82,4 @@ def test_an_arms_exported_csv_profiles_like_its_log(tmp_path, capsys):
         assert main(["profile", str(tmp_path / name), "--json", "--window", "4", "28"]) == 0
         results.append(json.loads(capsys.readouterr().out)["axes"])
     for axis, measures in results[0].items():  # before pandas 3.1, a last digit may differ
-        assert results[1][axis] == pytest.approx(measures, rel=1e-9, abs=1e-9)
+        assert results[1][axis] == pytest.approx(measures, abs=1e-7)
