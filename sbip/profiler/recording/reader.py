@@ -19,7 +19,7 @@ from sbip.profiler.tracking import Track
 
 MAX_ROWS = 4_000_000
 _FARTHEST = 20.0  # m; no arm reaches so far
-BLOCK = 1 << 22  # characters
+BLOCK = 1 << 21  # characters
 _HEAD = _MAX_LINE = 1 << 20
 _OTHER_FORMATS = {
     rb"PK\x03\x04|\xd0\xcf\x11\xe0": "a binary file, a zip or a spreadsheet; save it as CSV",

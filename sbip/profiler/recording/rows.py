@@ -22,7 +22,7 @@ def ordinary_rows(lines: list[str], dialect: Dialect) -> Array:
     try:
         table = pd.read_csv(
             io.BytesIO(text.replace("\0", "?").encode()),
-            sep=r"\s+" if separator == " " else separator,
+            sep=r"\s+" if separator == " " and "\t" in text else separator,
             decimal=dialect.decimal,
             usecols={*dialect.places, width - 1, width},
             index_col=False,
