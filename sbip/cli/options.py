@@ -19,7 +19,6 @@ from sbip.core.log import load_log
 from sbip.robot import load_robot
 from sbip.runner.choice import Choice, choose, import_own
 from sbip.scenario.source import POLICY, find_log
-from sbip.soil.heightmap import notes_on
 
 
 def add_scenario_options(parser: argparse.ArgumentParser) -> None:
@@ -127,8 +126,6 @@ def print_notes(runs: Iterable[tuple[Any, Factory | None]]) -> None:
             if scenario.robot not in robots:
                 robots[scenario.robot] = load_robot(scenario.robot)
                 texts += robots[scenario.robot].notes
-            if scenario.ground.heightmap:
-                texts += notes_on(scenario.ground.heightmap)
             if (
                 scenario.controller.policy
                 and (pair := (scenario.robot, scenario.controller)) not in policies

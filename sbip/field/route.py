@@ -32,7 +32,7 @@ class Route:
     def __post_init__(self) -> None:
         if not 1 <= len(self.points) <= MAX_POINTS:
             raise InputError(f"points must be 1 to {MAX_POINTS} pairs, such as [[2.0, 0.0]]")
-        require_between(self, -1e4, 1e4, "points")
+        require_between(self, -1e8, 1e8, "points")
         require_between(self, 0.05, 5, "speed")
         require_between(self, _REACHED, 100, "tolerance")
 

@@ -14,6 +14,7 @@ from sbip.field.route import Route
 from sbip.planning.choices import CONTACTS, GAITS, PLANNERS, SOLVERS, Gait
 from sbip.robot.sensors import SensorErrors
 from sbip.sim.settings import SIMULATORS, Setup
+from sbip.soil.heightmap import notes_on
 
 _RATES = (50.0, 2000.0)
 
@@ -164,6 +165,8 @@ class Scenario(Setup, Editable):
         errors = any(getattr(self.sensors, each.name) for each in fields(SensorErrors))
         if (errors or self.realistic) and not self.on_sensors:
             found.append('the errors in [sensors] act only with controller.state = "estimated"')
+        if self.ground.heightmap:
+            found += notes_on(self.ground.heightmap)
         if control.policy and (unused := self.own_settings()):
             found.append(f"a policy takes no notice of {', '.join(unused)}")
         return found

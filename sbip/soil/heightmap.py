@@ -13,7 +13,7 @@ from sbip.core.signals import Array
 from sbip.soil.attachments import arrays_of, name_of
 from sbip.soil.rasters import Raster, read_raster, require_size
 
-__all__ = ["MapFacts", "facts_of", "notes_on", "read_heightmap", "values_of"]
+__all__ = ["MapFacts", "facts_of", "is_gap", "notes_on", "read_heightmap", "values_of"]
 
 _STEPS_PER_UNIT = 100_000
 _EQUATOR, _ECCENTRICITY = 6_378_137.0, 0.081819191  # WGS 84
@@ -93,6 +93,15 @@ def values_of(attached: str) -> Array:
     whole *= step
     whole[0] = first
     return np.cumsum(whole, out=whole).reshape(rows, columns) / _STEPS_PER_UNIT
+
+
+def is_gap(attached: str, place: Array) -> bool:
+    """Whether the file had no value nearest to `place`, which is x and y in cells."""
+    if not _Repairs(*arrays_of(attached, 1)[0][4:].tolist()).gaps:
+        return False
+    _, (rows, columns, _, _), _, gaps = arrays_of(attached, 4)
+    column, row = np.rint(place).clip(0, (columns - 1, rows - 1)).astype(int)
+    return bool(np.unpackbits(gaps)[row * columns + column])
 
 
 def _packed(values: Array) -> list[NDArray[Any]]:

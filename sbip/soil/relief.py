@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from sbip.core.errors import InputError
 from sbip.core.signals import Array
 from sbip.soil.attachments import name_of
-from sbip.soil.heightmap import facts_of, values_of
+from sbip.soil.heightmap import facts_of, is_gap, values_of
 from sbip.soil.shape import MAX_REGIONS
 from sbip.soil.terraces import terraces_of
 from sbip.soil.terrain import Start, Terrain
@@ -123,6 +123,8 @@ class Relief:
                 f"{east:.9g} and y from {south:.9g} to {north:.9g}; "
                 "set it, or ground.heightmap_origin"
             )
+        if is_gap(attached, np.subtract(start.position, origin) / cell):
+            raise InputError(f"start.position is where {name_of(attached)} has no data; move it")
         self._add_heights(relief, heights, cell, origin)
 
     def _add_heights(self, relief: Record, heights: Array, cell: float, origin: ArrayLike) -> None:

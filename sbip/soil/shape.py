@@ -9,7 +9,7 @@ from sbip.core.errors import InputError, require_between
 from sbip.soil.attachments import attach, name_of
 from sbip.soil.heightmap import facts_of, read_heightmap
 
-FAR = 1e5
+FAR = 1e8  # past any map's coordinates
 EDGE = 10 * FAR  # stands for no end
 MAX_REGIONS = 200
 MAX_BLOCKS = 10_000

@@ -148,3 +148,13 @@ def test_what_is_no_grid_of_heights_is_refused(tmp_path):
 def test_a_number_is_read_by_any_convention(hundredths, marks):
     cell = f"{hundredths / 100:+,.2f}".translate(str.maketrans(",.", marks))
     assert number_in(cell, 1) == hundredths / 100
+
+
+def test_a_survey_takes_a_start_in_its_own_coordinates_where_it_has_data(tmp_path):
+    head = HEAD.replace("corner 99", "corner 431299").replace("corner 49", "corner 4702549")
+    ground = terrain(tmp_path, "utm.asc", head + lines(HEIGHTS[::-1, :-1]).replace("\n", " nan\n"))
+    start = Start(position=(431304, 4702552))
+    assert Relief(ground, start).height(*start.position) == pytest.approx(hill(104, 52))
+    assert "missing" in sbip.Scenario(robot="go2", ground=ground, start=start).warnings()[0]
+    with pytest.raises(sbip.InputError, match=r"utm\.asc has no data"):
+        Relief(ground, Start(position=(431310, 4702552)))
