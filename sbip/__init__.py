@@ -21,6 +21,14 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
         "robot": ["Robot", "load_robot"],
         "runner": ["run"],
         "scenario": ["Scenario", "load_scenario"],
-        "core.signals": ["Ground", "JointCommand", "Measurement", "Pose", "State", "Velocity"],
+        "core.signals": [
+            "Fix",
+            "Ground",
+            "JointCommand",
+            "Measurement",
+            "Pose",
+            "State",
+            "Velocity",
+        ],
     },
 )

@@ -4,7 +4,7 @@ import math
 
 from sbip_kernels.compiled import kernel
 from sbip_kernels.structs import Array
-from sbip_kernels.vectors import Triple
+from sbip_kernels.vectors import Triple, set_row
 
 Quaternion = tuple[float, float, float, float]
 
@@ -41,3 +41,16 @@ def up_of(a: Quaternion) -> Triple:
     """The world's vertical, in the axes of a body with this attitude."""
     x, y, z, w = a
     return 2 * (x * z - y * w), 2 * (y * z + x * w), 1 - 2 * (x * x + y * y)
+
+
+@kernel
+def store_quaternion(values: Array, first: int, a: Quaternion) -> None:
+    values[first], values[first + 1], values[first + 2], values[first + 3] = a
+
+
+@kernel
+def set_rotation(rotation: Array, a: Quaternion) -> None:
+    x, y, z, w = a
+    set_row(rotation, 0, (1 - 2 * (y * y + z * z), 2 * (x * y - z * w), 2 * (x * z + y * w)))
+    set_row(rotation, 1, (2 * (x * y + z * w), 1 - 2 * (x * x + z * z), 2 * (y * z - x * w)))
+    set_row(rotation, 2, up_of(a))

@@ -11,7 +11,7 @@ from sbip.control.tracking import Demand
 from sbip.core.tuning import Tuning
 from sbip.estimation.drives import friction_sign
 from sbip.estimation.history import remember
-from sbip.estimation.records import Ahead, Commands, DriveModel, Reading
+from sbip.estimation.records import Ahead, Commands, DriveModel, GearFit, Reading
 from sbip.planning.gait import is_airborne
 from sbip.planning.records import FootState, Schedule, Stride
 from sbip.robot.body import Body
@@ -24,10 +24,8 @@ from sbip_kernels.vectors import (
     dot,
     flat,
     minus,
-    moved,
     rotate,
     row,
-    times,
     total,
     triple,
 )
@@ -52,6 +50,7 @@ def command_drives(
     tuning: Tuning,
     reading: Reading,
     drives: DriveModel,
+    gears: GearFit,
     dynamics: Dynamics,
     ahead: Ahead,
     stride: Stride,
@@ -96,10 +95,11 @@ def command_drives(
                 kp = 0.0 if target == angle else kp
             speed -= _GOVERNOR * (now - clip(now, -fastest, fastest))
             # From the reference: on the measured speed this would be negative damping, and late.
-            losses = (
-                drives.friction[joint] * friction_sign(speed / 2, body)
-                + drives.viscous_friction[joint] * speed
-            )
+            dry = drives.friction[joint] + gears.loss * abs(result.torque[joint])
+            losses = dry * friction_sign(speed / 2, body) + drives.viscous_friction[joint] * speed
+            # A drive is not told to go past its rated speed: the torque asks for the rest.
+            rated = clip(speed, -body.speed_limit[joint], body.speed_limit[joint])
+            losses, speed = losses + kd * (speed - rated), rated
             strongest = demand.limits.torque[joint]
             torque = clip(result.torque[joint] + losses, -strongest, strongest)
             step = _LARGEST_STEP * strongest if commands.count > 0 else math.inf
@@ -148,11 +148,11 @@ def stance_speeds(
     A load hardly turns the hip. Where the ground gives, the knee alone would open, and sweep the
     foot out from under the trunk. So the hip goes with it, to send the foot straight down.
     """
-    sinking = ahead.sinkage_rate[leg] + demand.yielding[leg]
+    sinking = ahead.sinkage_rate[leg]
     if schedule.state[leg] == FootState.SEARCHING:
         sinking = max(sinking, stride.landing_speed)
     rolling = cross(row(dynamics.foot_spin, leg), (0.0, 0.0, body.foot_radius))
-    spin = moved(times(1 - _PULL, triple(ahead.spin)), triple(demand.spin), _PULL)
+    spin = triple(demand.spin)  # the measured one is late, and would feed a roll
     climb = ahead.velocity[2] + _PULL * (demand.climb - ahead.velocity[2])
     level = flat(triple(ahead.velocity)) + demand.pull
     carried = add((level.real, level.imag, climb), cross(spin, row(dynamics.foot_position, leg)))

@@ -16,6 +16,7 @@ _EXPLAINED = 0.35
 _BEARING = 0.6  # of the weight
 _SETTLED = 0.1  # of the pace
 _TELLING_TORQUE = 0.03  # of weight × height
+_OBEYING = 0.35  # of the torque asked for
 _TELLING_TURN, _TIMES_TOO_FAST = 0.05, 6.0  # rad; degrees would be 57 times
 
 
@@ -46,16 +47,17 @@ class DriverCheck:
         self._rows: list[dict[str, Array]] = []
 
     def watch(self, robot: Robot, r: Records) -> str | None:
-        reading = r.reading
+        reading = r.observation
+        felt = reading.rotation @ reading.accelerometer
         if reading.ticks == 1:
-            self._first_felt = reading.specific_force.copy()
+            self._first_felt = felt
             return posture_mistake(robot, reading.q[7:])
         position, velocity, kp, kd, torque = r.commands.now
         row = {
             "dt": reading.dt,
             "q": reading.q,
             "v": reading.v,
-            "felt": reading.specific_force,
+            "felt": felt,
             "load": r.contacts.raw_force[:, 2].sum() / r.body.weight,
             "measured": reading.torque,
             "asked": torque + kp * (position - reading.q[7:]) + kd * (velocity - reading.v[6:]),
@@ -98,7 +100,8 @@ def _torque_mistake(robot: Robot, window: dict[str, Array]) -> str | None:
     names = np.array(list(robot.model.names)[2:])[telling]
     if telling.any() and np.abs(shares).max() < 0.2:
         return "the joint torques read zero though the drives push: give the measured torques"
-    if telling.any() and shares.min() < -0.5:
+    # While a robot still sinks, or its drives do not obey, the two differ in size too.
+    if telling.any() and shares.min() < 0 and np.abs(np.abs(shares) - 1).max() < _OBEYING:
         return f"the torque of the joint {names[shares.argmin()]} reads with the wrong sign"
     return None
 

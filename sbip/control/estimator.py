@@ -3,19 +3,20 @@
 from collections.abc import Mapping
 
 from sbip.control import tick
-from sbip.control.senses import believed_state, gate, new_records
+from sbip.control.report import report
+from sbip.control.senses import Senses, gate, new_records
 from sbip.control.status import Status, pooled_ground
 from sbip.core.errors import InputError
-from sbip.core.signals import Ground, Measurement, State
+from sbip.core.signals import Ground, Measurement
 from sbip.estimation.gate import COMPLAINTS
 from sbip.robot import Robot
-from sbip_kernels.linking import kernel_calls, link, prepare
+from sbip_kernels.linking import kernel_calls, link, machine_code, prepare
 
 
-class Estimator:
+class Estimator(Senses):
     """Finds the base's motion, the contacts and the ground from a robot's sensors.
 
-    The first measurement must find the robot standing on four feet.
+    It calibrates the sensors best if the robot stands at first, but it may be walking.
     """
 
     def __init__(
@@ -25,7 +26,9 @@ class Estimator:
         prepare(kernel_calls(tick.sense, tick.watch, gate).values())
         self._gate, self._sense, self._watch = link(gate), link(tick.sense), link(tick.watch)
         self._warning: str | None = None
-        self._watch(self._records)
+        self.telemetry = self._records.telemetry.record
+        """A live, one-element structured array of what it believes."""
+        machine_code(report)(self._records, self._records.telemetry)
 
     def update(self, measurement: Measurement) -> None:
         """One that cannot be right is left out, and `status.warning` says why."""
@@ -37,16 +40,11 @@ class Estimator:
             self._watch(self._records)
 
     @property
-    def state(self) -> State:
-        """Its origin is where the robot began."""
-        return believed_state(self._records)
-
-    @property
     def ground(self) -> Ground:
         """Pooled over the feet."""
-        return pooled_ground(self._records.telemetry.record, None)
+        return pooled_ground(self.telemetry, None)
 
     @property
     def status(self) -> Status:
         """`contacts`, `grounds`, `confidence` and `sinkage` are filled in; nothing is planned."""
-        return Status(self._records.telemetry.record, None, self._warning)
+        return Status(self.telemetry, None, self._warning)

@@ -8,6 +8,7 @@ from sbip.planning.gait import is_airborne
 from sbip.planning.obstacles import LEAST_DUNE
 from sbip.planning.records import Caution, Schedule, Swing
 from sbip.robot.body import Body
+from sbip.robot.envelope import EMERGENCY_SPEED
 from sbip.robot.kinematics import Frame, follow, foot_drift, joints_for, place_leg, step_towards
 from sbip_kernels.compiled import kernel
 from sbip_kernels.structs import Array, FootVectors, Struct
@@ -28,7 +29,6 @@ from wbc.records import Dynamics
 
 BRAKING_TIME = 0.05  # time scales in which a joint meets its speed limit
 _LEAST_DROP = 0.27  # of the height, below the hip: nearer, a leg cannot move its foot sideways
-_EMERGENCY_SPEED = 1.5  # times more, after a stumble or a push: only the motors then bound it
 _NUDGE = 0.15  # a hurry that is no emergency
 _FEW_STUMBLES = 1.5  # nor is a lone stumble on a dune, which gives way
 _LOOSE = 0.3  # of the trunk's spin, that a foot then goes along with: fighting it adds to it
@@ -105,7 +105,7 @@ def aim_joints(
     rotation, joints, time = dynamics.rotation, body.leg_joints, braking_time(body)
     stumbling = caution.alert * max(1 - caution.dune / LEAST_DUNE, caution.stumbles > _FEW_STUMBLES)
     need = min(2 * max(stumbling, caution.hurry - _NUDGE), 1.0)
-    paths.speed_share = tuning.speed_share * (1 + _EMERGENCY_SPEED * need)
+    paths.speed_share = tuning.speed_share + need * (EMERGENCY_SPEED - tuning.speed_share)
     for leg in range(4):
         if not is_airborne(schedule.state[leg]):
             set_row(paths.on_path, leg, of_leg(dynamics.q, 7, leg, body))

@@ -9,7 +9,7 @@ import numpy as np
 from sbip.control import seams, tick
 from sbip.control.driver_check import DriverCheck, posture_mistake
 from sbip.control.report import report
-from sbip.control.senses import believed_state, gate, new_records
+from sbip.control.senses import Senses, gate, new_records
 from sbip.control.status import Status, pooled_ground
 from sbip.core.errors import InputError, unknown_choice
 from sbip.core.signals import Ground, JointCommand, Measurement, Pose, State, Velocity
@@ -28,12 +28,13 @@ from wbc.task import Task
 
 _STILL = Velocity()
 _PATIENCE = 0.02  # s for which the last good command may be repeated
+_REPEATED = 3  # times as long while a driver stamps its last sample anew: they come in bursts
 _FAULT_DAMPING = 0.3  # of each torque limit, at a radian per time scale
 _BASELINE_SWAY_WEIGHT = 0.15  # with a wrong model of the ground, chasing sway harder costs speed
 _CARRIED = "the robot hangs or is carried: its legs keep still until its feet bear it"
 
 
-class LocomotionController:
+class LocomotionController(Senses):
     """Walks a quadruped on soft or rigid ground.
 
     Args:
@@ -202,11 +203,6 @@ class LocomotionController:
         return pooled_ground(self.telemetry, self._stated_ground)
 
     @property
-    def state(self) -> State:
-        """The state now believed. From sensors alone, its origin is where the robot began."""
-        return believed_state(self._records)
-
-    @property
     def fault(self) -> str | None:
         """`status.fault`, without the cost of a snapshot."""
         return self._fault
@@ -244,7 +240,8 @@ class LocomotionController:
         if self._fault is None:
             self._trouble = trouble = self._tick(observation, velocity)
             self._repeats = 0 if trouble is None else self._repeats + 1
-            if self._repeats > self._most_repeats:
+            patience = _REPEATED if trouble == COMPLAINTS[Verdict.FROZEN] else 1
+            if self._repeats > patience * self._most_repeats:
                 self._fail(str(trouble))
         rows, command = (
             self._command.copy(),
@@ -258,7 +255,7 @@ class LocomotionController:
         """Update the command, or say why not."""
         r = self._records
         if verdict := self._gate(seen, r):
-            if verdict == Verdict.OUT_OF_RANGE and r.reading.ticks == 0:
+            if verdict == Verdict.OUT_OF_RANGE and r.observation.ticks == 0:
                 angles = seen.q[7:] if isinstance(seen, State) else seen.joint_positions
                 return posture_mistake(self.robot, angles) or COMPLAINTS[verdict]
             return COMPLAINTS[verdict]

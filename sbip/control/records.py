@@ -6,16 +6,20 @@ from sbip.control.tracking import Demand
 from sbip.core.tuning import Tuning
 from sbip.estimation.records import (
     Ahead,
+    BaseFilter,
     Commands,
     Contacts,
     DriveModel,
     Estimate,
     Expectation,
+    GearFit,
     GroundFit,
     Legs,
+    Observation,
     Payload,
     Prediction,
     Reading,
+    SpeedModel,
     Terrain,
 )
 from sbip.planning.records import Orders, Planning
@@ -30,9 +34,13 @@ class Records(Struct):
     body: Body
     tuning: Tuning
     orders: Orders
+    observation: Observation
+    kalman: BaseFilter
+    speeds: SpeedModel
     reading: Reading
     legs: Legs
     drives: DriveModel
+    gears: GearFit
     contacts: Contacts
     estimate: Estimate
     payload: Payload

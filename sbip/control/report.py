@@ -3,6 +3,7 @@
 from sbip.control.records import Records
 from sbip.control.telemetry import Telemetry
 from sbip.control.tracking import spring_and_damper
+from sbip.estimation.kalman import in_world, turned
 from sbip.planning.gait import is_airborne
 from sbip_kernels.compiled import kernel
 from sbip_kernels.vectors import copy, flat, row, set_row, store, triple
@@ -14,21 +15,24 @@ def report(records: Records, out: Telemetry) -> None:
     estimate, terrain, contacts = records.estimate, records.terrain, records.contacts
     ahead, result, planning = records.ahead, records.result, records.planning
     goal, schedule, plan, swing = planning.goal, planning.schedule, planning.plan, planning.swing
+    frame = records.kalman.frame
     velocity = flat(triple(estimate.velocity)) * estimate.heading.conjugate()
     limited = goal.limited_velocity
     store(out.limited_command, (limited.real, limited.imag, goal.yaw_rate))
-    store(out.estimated_position, triple(estimate.position))
+    store(out.estimated_position, in_world(frame, triple(estimate.position)))
     store(out.estimated_velocity, (velocity.real, velocity.imag, estimate.velocity[2]))
-    store(out.estimated_normal, triple(terrain.normal))
+    store(out.estimated_normal, turned(frame, triple(terrain.normal)))
     out.walking, out.top_speed = schedule.clock.walking, planning.stride.top_speed
     out.estimated_friction, out.estimated_mass = terrain.friction, records.payload.mass
     out.estimated_delay, out.alert = records.drives.delay, planning.caution.alert
+    out.estimated_gear_loss = records.gears.loss
+    store(out.estimated_gyro_bias, triple(records.kalman.gyro_bias))
+    store(out.estimated_accelerometer_bias, triple(records.kalman.accelerometer_bias))
+    store(out.velocity_deviation, triple(estimate.velocity_doubt))
     com = flat(triple(ahead.com)) + goal.lag
-    store(
-        out.planned_com,
-        (com.real, com.imag, planning.trunk.height + ahead.com[2] - ahead.position[2]),
-    )
-    out.planned_zmp[0], out.planned_zmp[1] = plan.zmp.real, plan.zmp.imag
+    height = planning.trunk.height + ahead.com[2] - ahead.position[2]
+    store(out.planned_com, in_world(frame, (com.real, com.imag, height)))
+    out.planned_zmp[0], out.planned_zmp[1], _ = in_world(frame, (plan.zmp.real, plan.zmp.imag, 0.0))
     for n in range(3):
         joint = records.body.leg_joints[0, n]
         out.estimated_armature[n] = records.drives.armature[joint]
@@ -41,18 +45,29 @@ def report(records: Records, out: Telemetry) -> None:
         depth = (surface - estimate.foot[leg, 2]) * terrain.normal[2]
         out.estimated_contacts[leg] = contacts.touching[leg]
         out.estimated_sinkage[leg] = 0.0 if airborne else max(depth, 0.0)
-        out.estimated_surface[leg] = surface
+        out.estimated_surface[leg] = surface + frame.height
         out.estimated_stiffness[leg], out.estimated_damping[leg] = spring_and_damper(
             records.body, terrain.compliance[leg], terrain.lag[leg]
         )
         out.estimated_rebound[leg] = records.ground.rebound[leg]
+        out.fitted_steps[leg] = records.ground.steps[leg]
+        out.step_compliance[leg] = records.ground.last_step[leg, 0]
+        out.step_lag[leg] = records.ground.last_step[leg, 1]
         out.ground_confidence[leg] = records.ground.confidence[leg]
         out.planned_contacts[leg], out.foot_states[leg] = not airborne, schedule.state[leg]
         out.planned_sinkage[leg] = result.deformation[leg]
-        set_row(out.estimated_forces, leg, row(contacts.force, leg))
-        set_row(out.planned_forces, leg, row(result.forces, leg))
-        set_row(out.planned_footholds, leg, (foothold.real, foothold.imag, terrain.surface[leg]))
-        set_row(out.planned_feet, leg, row(swing.position if airborne else estimate.foot, leg))
+        set_row(out.estimated_forces, leg, turned(frame, row(contacts.force, leg)))
+        set_row(out.planned_forces, leg, turned(frame, row(result.forces, leg)))
+        set_row(
+            out.planned_footholds,
+            leg,
+            in_world(frame, (foothold.real, foothold.imag, terrain.surface[leg])),
+        )
+        set_row(
+            out.planned_feet,
+            leg,
+            in_world(frame, row(swing.position if airborne else estimate.foot, leg)),
+        )
     copy(out.slacks, result.slacks)
     out.solver_iterations, out.solver_capped = result.iterations, result.outcome == CAPPED
     out.planner_capped, out.replanned = planning.solution.capped, plan.made_at == ahead.time

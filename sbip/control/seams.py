@@ -8,9 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from sbip.control.records import Records
-from sbip.control.senses import believed_state
+from sbip.control.senses import odometry_state
 from sbip.core.signals import Array, Ground, Measurement, State, Velocity
-from sbip.estimation.gate import set_rotation
 from sbip.planning.records import INTERVALS, FootState
 from wbc.records import Dynamics
 
@@ -52,7 +51,7 @@ Planner = Callable[[Situation], Steps]
 def situation(r: Records) -> Situation:
     clock, goal = r.planning.schedule.clock, r.planning.goal
     return Situation(
-        state=believed_state(r),
+        state=odometry_state(r),
         feet=r.estimate.foot.copy(),
         foot_velocities=r.estimate.foot_velocity.copy(),
         contacts=r.contacts.touching != 0,
@@ -64,7 +63,7 @@ def situation(r: Records) -> Situation:
 
 def take_base(estimator: StateEstimator, seen: Measurement, r: Records) -> bool:
     """Put the user's base state in the reading, beside the measured torques. False if unusable."""
-    state, reading = estimator(seen), r.reading
+    state, reading = estimator(seen), r.observation
     if not isinstance(state, State) or state.q.shape != (19,) or state.v.shape != (18,):
         raise TypeError(
             f"state_estimator must return a sbip.State of this robot, not {state!r:.60}"
@@ -73,8 +72,7 @@ def take_base(estimator: StateEstimator, seen: Measurement, r: Records) -> bool:
     if not (np.isfinite([*state.q[:3], *state.v[:6]]).all() and 0.5 < size < 2):
         return False
     reading.q[:3], reading.q[3:7], reading.v[:6] = state.q[:3], state.q[3:7] / size, state.v[:6]
-    set_rotation(reading)
-    reading.specific_force, reading.has_base = reading.rotation @ seen.linear_acceleration, True
+    reading.has_base = True
     return True
 
 

@@ -1,5 +1,6 @@
 """The gate and the estimators, for the controller or alone."""
 
+import cmath
 from collections.abc import Mapping
 from numbers import Real
 from typing import Any
@@ -8,8 +9,9 @@ import numpy as np
 
 from sbip.control.records import Records
 from sbip.core.errors import InputError
-from sbip.core.signals import Ground, Measurement, State
+from sbip.core.signals import Array, Fix, Ground, Measurement, State
 from sbip.core.tuning import check_keys, derive_tuning
+from sbip.estimation.fixes import take_fix, world_covariance
 from sbip.estimation.gate import Verdict, take_measurement, take_state
 from sbip.estimation.ground import start_ground
 from sbip.robot import Robot
@@ -38,7 +40,7 @@ def new_records(
     r.expectation.contact[:] = 1
     r.terrain.normal[2] = r.reading.q[6] = 1
     r.reading.q[7:], r.reading.rotation = robot.standing[7:], np.eye(3)
-    r.reading.refused_time = np.nan
+    r.observation.refused_time, r.kalman.frame.heading = np.nan, 1
     r.payload.mass, r.drives.delay = robot.mass, r.body.delay
     r.drives.armature, r.drives.friction, r.drives.viscous_friction = r.body.drives.T
     if ground is not None:
@@ -54,7 +56,7 @@ def new_records(
 
 
 def gate(seen: Any, r: Records) -> int:
-    """Write `r.reading`, or return the `Verdict` against the observation."""
+    """Write `r.observation`, or return the `Verdict` against the observation."""
     try:
         time, feet = float(seen.time), seen.foot_forces
         if feet is None or feet.shape != (4,):
@@ -69,17 +71,56 @@ def gate(seen: Any, r: Records) -> int:
             joints_fit = angles.shape == speeds.shape == torques.shape == (12,)
             if joints_fit and attitude.shape == (4,) and spin.shape == felt.shape == (3,):
                 return take_measurement(
-                    time, angles, speeds, torques, attitude, spin, felt, feet, r.body, r.reading
+                    time, angles, speeds, torques, attitude, spin, felt, feet, r.body, r.observation
                 )
         elif isinstance(seen, State) and seen.q.shape == (19,) and seen.v.shape == (18,):
-            return take_state(time, seen.q, seen.v, feet, r.body, r.reading)
+            return take_state(time, seen.q, seen.v, feet, r.body, r.observation)
     except (AttributeError, TypeError, ValueError, OverflowError):
         pass
     return Verdict.MISSHAPEN
 
 
-def believed_state(r: Records) -> State:
+def odometry_state(r: Records) -> State:
+    """In the frame that the controller plans in, which never jumps."""
     reading, estimate = r.reading, r.estimate
     state = State(reading.time, reading.q, reading.v, r.contacts.load)
     state.q[:3], state.v[:3] = estimate.position, estimate.velocity @ reading.rotation
+    if reading.has_torque:  # the links are not quite where the motors are
+        joints = r.body.leg_joints
+        state.q[7 + joints] += r.body.compliance[joints] * r.drives.contact_torque
+    return state
+
+
+class Senses:
+    """What the controller and the estimator alone both believe of the base."""
+
+    _records: Records
+
+    @property
+    def state(self) -> State:
+        """From sensors alone its origin is where the robot began, until it is given a fix."""
+        return _believed_state(self._records)
+
+    @property
+    def covariance(self) -> Array:
+        """Of the position, attitude and velocity in the world's axes, then of the gyro's and the
+        accelerometer's biases: 15 by 15. Zero when the state is given."""
+        return world_covariance(self._records.kalman) * (not self._records.reading.has_base)
+
+    def locate(self, fix: Fix) -> bool:
+        """Take an outside position or heading. `state` is in the fixes' frame from then on.
+
+        False if it is left out: over 2 s old, far from what is believed, or beside a true state.
+        """
+        if not isinstance(fix, Fix):
+            raise InputError(f"locate takes a sbip.Fix, not {fix!r:.40}")
+        return take_fix(fix, self._records.reading, self._records.kalman)
+
+
+def _believed_state(r: Records) -> State:
+    state, frame = odometry_state(r), r.kalman.frame
+    q, half = state.q, cmath.sqrt(frame.heading)
+    place = frame.origin + frame.heading * complex(q[0], q[1])
+    tilt, turn = half * complex(q[3], q[4]), half * complex(q[6], q[5])
+    q[:7] = place.real, place.imag, q[2] + frame.height, tilt.real, tilt.imag, turn.imag, turn.real
     return state

@@ -40,6 +40,19 @@ class Status:
         return float(self._row["estimated_delay"])
 
     @property
+    def gyro_bias(self) -> Array:
+        return np.array(self._row["estimated_gyro_bias"])
+
+    @property
+    def accelerometer_bias(self) -> Array:
+        return np.array(self._row["estimated_accelerometer_bias"])
+
+    @property
+    def gear_loss(self) -> float:
+        """The share of a motor's torque that is believed lost in its gear."""
+        return float(self._row["estimated_gear_loss"])
+
+    @property
     def contacts(self) -> NDArray[np.bool_]:
         """As sensed."""
         return self._row["estimated_contacts"] != 0
@@ -82,11 +95,12 @@ class Status:
 
 
 def pooled_ground(telemetry: NDArray[Any], stated: Ground | None) -> Ground:
-    """The ground that gives the feet's mean sinkage, and their mean lag weighted by it."""
+    """That of the two middle feet, so that one which is snagged or in a hole does not count."""
     row = telemetry[0]
-    compliance = 1 / row["estimated_stiffness"]
+    middle = np.argsort(row["estimated_stiffness"])[1:3]
+    compliance = 1 / row["estimated_stiffness"][middle]
     stiffness = float(1 / compliance.mean())
     if stated is not None and 0.8 < stated.stiffness / stiffness < 1.2:
         return stated
-    damping = float((row["estimated_damping"] * compliance**2).mean()) * stiffness**2
+    damping = float((row["estimated_damping"][middle] * compliance**2).mean()) * stiffness**2
     return Ground(stiffness, damping, float(row["estimated_friction"]))

@@ -43,6 +43,13 @@ class Telemetry(Struct):
     estimated_armature: Annotated[Array, 3]  # of the first leg, hip to knee, as are the next two
     estimated_dry_friction: Annotated[Array, 3]
     estimated_viscous_friction: Annotated[Array, 3]
+    estimated_gear_loss: float
+    estimated_gyro_bias: Annotated[Array, 3]
+    estimated_accelerometer_bias: Annotated[Array, 3]
+    fitted_steps: Annotated[Array, 4]  # how many of each foot's landings have been fitted
+    step_compliance: Annotated[Array, 4]  # of the latest alone, as is the next
+    step_lag: Annotated[Array, 4]
+    velocity_deviation: Annotated[Array, 3]  # the estimate's standard deviation
 
 
 TELEMETRY = Telemetry.dtype

@@ -1,4 +1,5 @@
 """One tick. Each stage writes the record that it names last, and only reads the others.
+The base's Kalman filter alone has two: one predicts, and one corrects.
 
 A call from Python costs more than most stages do, so they are compiled in runs. A run ends
 wherever a user's own code may step in.
@@ -12,14 +13,17 @@ from sbip.control.records import Records
 from sbip.control.report import report
 from sbip.control.tracking import track
 from sbip.core.signals import Velocity
-from sbip.estimation.base import estimate_base
 from sbip.estimation.contact import sense_contacts
 from sbip.estimation.drives import learn_drives
+from sbip.estimation.gears import learn_gears
 from sbip.estimation.ground import estimate_ground
+from sbip.estimation.inertial import read_sensors
 from sbip.estimation.legs import measure_legs
 from sbip.estimation.motion import expect_from_motion
+from sbip.estimation.odometry import estimate_base
 from sbip.estimation.payload import estimate_payload
 from sbip.estimation.prediction import locate, predict
+from sbip.estimation.speeds import correct_speeds
 from sbip.estimation.terrain import assume_rigid, map_terrain
 from sbip.planning.box_qp import solve_problem
 from sbip.planning.caution import take_caution
@@ -60,10 +64,14 @@ def act(r: Records, asked: Velocity, rigid: bool, find_dynamics: Callable[[], No
 def observe(r: Records) -> None:
     body, tuning, reading, legs, expected = r.body, r.tuning, r.reading, r.legs, r.expectation
     contacts, estimate, terrain = r.contacts, r.estimate, r.terrain
+    correct_speeds(r.observation, r.speeds)
+    read_sensors(r.observation, r.speeds, r.kalman, reading)
     measure_legs(body, reading, legs)
-    learn_drives(body, tuning, reading, legs, r.commands, expected, r.drives)
+    learn_drives(body, tuning, reading, legs, r.commands, expected, r.gears, r.drives)
     sense_contacts(body, tuning, reading, legs, r.drives, expected, estimate, terrain, contacts)
-    estimate_base(body, tuning, reading, legs, contacts, terrain, estimate)
+    learn_gears(body, reading, legs, contacts, r.drives, r.gears)
+    estimate_base(body, tuning, r.observation, reading, legs, contacts, terrain, r.kalman,
+                  estimate)
     estimate_ground(body, tuning, reading, expected, contacts, estimate, terrain, r.ground)
 
 
@@ -116,8 +124,8 @@ def request_motion(r: Records) -> None:
 @kernel
 def send_command(r: Records) -> bool:
     p = r.planning
-    solved = command_drives(r.body, r.tuning, r.reading, r.drives, r.dynamics, r.ahead, p.stride,
-                            p.schedule, r.paths, r.demand, r.result, r.commands)
+    solved = command_drives(r.body, r.tuning, r.reading, r.drives, r.gears, r.dynamics, r.ahead,
+                            p.stride, p.schedule, r.paths, r.demand, r.result, r.commands)
     if solved:
         report(r, r.telemetry)
     return solved

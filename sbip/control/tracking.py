@@ -23,7 +23,7 @@ from sbip.planning.records import (
 )
 from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
-from sbip_kernels.structs import Array, FootPoints, PerFoot, Struct, Vector
+from sbip_kernels.structs import Array, FootPoints, Struct, Vector
 from sbip_kernels.vectors import (
     Triple,
     add,
@@ -74,7 +74,6 @@ _UPSET_PLUMB = 0.7  # of the way that a knee which gives would sweep its foot, t
 _LARGEST_TILT_ERROR = 0.25  # rad
 _USUAL_GRIP = 0.42  # up to here the pyramid's faces, not its edges, lie within the cone
 _SLIPPING_GRIP, _SEARCHING_GRIP = 0.6, 0.33  # of the usual
-_YIELDING = 0.45  # time scales, in which soil is expected to give under a load
 _STANCE_EFFORT = 0.2  # of a joint's torque, for the leg's own acceleration
 _UNLIMITED = 1e3  # rad and rad/s
 
@@ -91,7 +90,6 @@ class Demand(Struct):
     swing_firmness: float  # times the swing's usual gains
     plumb: float  # how far a stance hip goes with a knee that gives, from 0 to 1
     pull: complex  # added to the velocity that the stance dampers expect of the base
-    yielding: PerFoot  # the speed at which they expect soil to give
     feet: FootPoints  # scratch
 
 
@@ -140,7 +138,6 @@ def track(
             limits.upper[joint] = _UNLIMITED
         if stance:
             _ask_of_stance_foot(leg, body, ahead, terrain, schedule, plan, demand)
-            demand.yielding[leg] = caution.soil * _yielding(leg, body, ahead, terrain, schedule)
         still = _ask_of_foot(leg, _is_planted(schedule.state[leg]), body, dynamics, paths, demand)
         request.soft[leg] = orders.soft_contact and still
 
@@ -296,17 +293,6 @@ def _ask_of_stance_foot(
     request.stiffness[leg] = stiffness
     request.damping[leg] = max(damping, stiffness * LEAST_LAG * body.time_scale)
     request.sinkage[leg], request.sinkage_rate[leg] = ahead.sinkage[leg], ahead.sinkage_rate[leg]
-
-
-@kernel
-def _yielding(leg: int, body: Body, ahead: Ahead, terrain: Terrain, schedule: Schedule) -> float:
-    """Dampers that took soil for firm would hold back the load from a foot that has yet to sink."""
-    if schedule.state[leg] == FootState.UNLOADING:
-        return 0.0
-    load = schedule.share[leg] * ahead.mass * GRAVITY
-    due = (terrain.compliance[leg] - terrain.elastic[leg]) * load
-    sunk = max(terrain.landing_height[leg] - ahead.foot[leg, 2], 0.0)
-    return max(due - sunk, 0.0) / (_YIELDING * body.time_scale)
 
 
 @kernel

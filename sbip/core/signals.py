@@ -8,7 +8,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from sbip.core.errors import InputError
+from sbip.core.errors import InputError, require_between
 
 Array = NDArray[np.float64]
 
@@ -85,6 +85,33 @@ class Measurement:
 
     def __post_init__(self) -> None:
         _store_as_arrays(self, *self.__slots__[1:])
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Fix:
+    """Where an outside system, such as GNSS, motion capture or SLAM, had the base at `time`.
+
+    Its frame has z up. The position is x and y, or x, y and z; the heading is anticlockwise from x.
+    The accuracies are standard deviations.
+    """
+
+    time: float
+    position: Array | None = None
+    heading: float | None = None
+    accuracy: float = 0.1
+    heading_accuracy: float = 0.05
+
+    def __post_init__(self) -> None:
+        try:
+            _store_as_arrays(self, "position")
+            place = np.zeros(2) if self.position is None else self.position
+            numbers = np.array([self.time, self.heading or 0, *place], np.float64)
+            sound = place.shape in ((2,), (3,)) and np.isfinite(numbers).all()
+        except (TypeError, ValueError):
+            sound = False
+        if not sound or (self.position is None and self.heading is None):
+            raise InputError(f"a fix needs a time, and 2 or 3 coordinates or a heading: {self!r}")
+        require_between(self, 1e-6, 1e3, "accuracy", "heading_accuracy")
 
 
 @dataclass(slots=True, eq=False)

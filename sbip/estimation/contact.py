@@ -6,6 +6,7 @@ from the gait's phase; and from its height above the expected surface.
 
 import math
 
+from sbip.core.signals import GRAVITY
 from sbip.core.tuning import Tuning
 from sbip.estimation.legs import contact_velocity
 from sbip.estimation.records import (
@@ -28,10 +29,13 @@ from sbip_kernels.vectors import (
     flat,
     inner,
     length,
+    minus,
     moved,
     norm,
+    rotate,
     row,
     set_row,
+    times,
     triple,
 )
 
@@ -48,6 +52,8 @@ _SLIPPING = 0.15  # of the pace
 _SOIL_DRAG, _SOIL_SLIP = 2.0, 0.5  # more of each, per unit of a print's depth over the height
 _SPRING_SLIP = 1.5  # per unit of sinkage ratio: such ground may give sideways too
 _KNEE_DEEP = 0.45  # the sinkage ratio at which a dragging knee resists as much as an obstacle
+_PLAY = 0.015  # rad of backlash, which the foot has at the leg's length
+FLEX_DOUBT = 0.5  # of the leg's give
 _AT_STOP = 0.01  # rad
 _STANDING = 1e3  # s: the age of a contact that was there from the start
 
@@ -66,22 +72,23 @@ def sense_contacts(
 ) -> None:
     for leg in range(4):
         _find_force(leg, body, legs, drives, contacts)
+        _find_flex(leg, body, reading, legs, drives, contacts)
         if reading.ticks == 1:
             contacts.load[leg] = contacts.force[leg, 2]
             contacts.touching[leg], contacts.age[leg] = True, _STANDING
             continue
         normal, force = triple(terrain.normal), row(contacts.force, leg)
         contacts.load[leg] = dot(force, normal)
+        contacts.since_stop[leg] += reading.dt
         at_stop = False
         for n in range(3):
             joint = body.leg_joints[leg, n]
             angle = reading.q[7 + joint]
-            at_stop |= (
-                min(body.upper_stop[joint] - angle, angle - body.lower_stop[joint]) < _AT_STOP
-            )
-        # What a stop does to a joint reads as a force at the foot, until the filter forgets it.
-        contacts.since_stop[leg] = 0.0 if at_stop else contacts.since_stop[leg] + reading.dt
-        if at_stop and norm(row(legs.foot, leg)) > body.height:
+            at_stop = min(body.upper_stop[joint] - angle, angle - body.lower_stop[joint]) < _AT_STOP
+            # What a stop does to a joint reads as a force at the foot, until the filter forgets it.
+            contacts.since_stop[leg] *= not at_stop
+        reach = norm(minus(row(legs.foot, leg), rotate(reading.rotation, row(body.hip, leg))))
+        if at_stop and reach > body.longest_leg:  # `at_stop` is now the knee's
             contacts.load[leg] = 0.0  # it is the stop that holds the knee
         _weigh_sensor(leg, body, reading, contacts)
 
@@ -110,13 +117,40 @@ def sense_contacts(
         blocking = tuning.block_force * (1 + _SOIL_DRAG * soil + (give / _KNEE_DEEP) ** 4)
         contacts.blocked[leg] = against > blocking + _DOUBTS * contacts.doubt[leg]
         contacts.blocked[leg] &= contacts.since_stop[leg] > 3 * tuning.force_filter
-        velocity = add(
-            triple(estimate.velocity), contact_velocity(legs, leg, normal, body.foot_radius)
-        )
-        sliding = norm(moved(velocity, normal, -dot(velocity, normal)))
-        settled = contacts.touching[leg] and contacts.age[leg] > tuning.odometry_delay
-        slip = _SLIPPING + _SOIL_SLIP * soil + _SPRING_SLIP * give
-        contacts.slipping[leg] = settled and sliding > slip * body.pace
+        _watch_slide(leg, body, tuning, reading, legs, estimate, terrain, contacts)
+
+
+@kernel
+def _watch_slide(
+    leg: int,
+    body: Body,
+    tuning: Tuning,
+    reading: Reading,
+    legs: Legs,
+    estimate: Estimate,
+    terrain: Terrain,
+    contacts: Contacts,
+) -> None:
+    """A foot slips once it has gone fast for further than its leg's play and flex explain."""
+    dt, normal, flex_rate = reading.dt, triple(terrain.normal), row(contacts.flex_rate, leg)
+    gained = times(dt, minus(triple(reading.specific_force), (0.0, 0.0, GRAVITY)))
+    before = minus(row(contacts.smooth_motion, leg), gained)
+    now = contact_velocity(legs, leg, normal, body.foot_radius)
+    smooth = moved(
+        before, minus(now, before), 1.0 if reading.ticks == 2 else blend(dt, tuning.force_filter)
+    )
+    set_row(contacts.smooth_motion, leg, smooth)
+
+    velocity = add(add(triple(estimate.velocity), smooth), flex_rate)
+    slide = moved(row(contacts.slide, leg), moved(velocity, normal, -dot(velocity, normal)), dt)
+    soil = terrain.cover[leg] / body.height
+    give = terrain.elastic[leg] * body.weight / (2 * body.height)
+    usual = (_SLIPPING + _SOIL_SLIP * soil + _SPRING_SLIP * give) * body.pace
+    play = _PLAY * body.height + FLEX_DOUBT * norm(row(contacts.flex, leg))
+    distance = clip(norm(slide) - usual * dt, 0.0, play + usual * dt)
+    distance *= contacts.touching[leg] and contacts.age[leg] > tuning.odometry_delay
+    set_row(contacts.slide, leg, times(distance / (norm(slide) + 1e-12), slide))
+    contacts.slipping[leg] = distance > play
 
 
 @kernel
@@ -135,6 +169,22 @@ def _find_force(leg: int, body: Body, legs: Legs, drives: DriveModel, contacts: 
         contacts.force[leg, axis] = clip(contacts.force[leg, axis], -most, most)
         contacts.raw_force[leg, axis] = clip(contacts.raw_force[leg, axis], -most, most)
     contacts.doubt[leg] = math.sqrt(variance / 2)  # along one direction, of the leg's two main ones
+
+
+@kernel
+def _find_flex(
+    leg: int, body: Body, reading: Reading, legs: Legs, drives: DriveModel, contacts: Contacts
+) -> None:
+    """The encoders are on the motors, so they take a leg's own give for the ground's."""
+    flex, raw = (0.0, 0.0, 0.0), 0.0
+    for n in range(3 * reading.has_torque):
+        per_torque = times(body.compliance[body.leg_joints[leg, n]], row(legs.lever, 3 * leg + n))
+        flex = moved(flex, per_torque, drives.contact_torque[leg, n])
+        raw += per_torque[2] * drives.raw_contact_torque[leg, n]
+    rate = (reading.ticks > 1) / reading.dt
+    set_row(contacts.flex_rate, leg, times(rate, minus(flex, row(contacts.flex, leg))))
+    set_row(contacts.flex, leg, flex)
+    contacts.raw_flex_rate[leg], contacts.raw_flex[leg] = rate * (raw - contacts.raw_flex[leg]), raw
 
 
 @kernel

@@ -4,7 +4,8 @@
 
 A free leg has no f, so it shows the three figures; what they leave in any leg is the ground's
 doing. The delay is the age of the command that explains the measured torque. With no torque
-measured, the delayed command stands in for it, and the delay joins the other unknowns.
+measured, the delayed command stands in for it, and the delay joins the other unknowns, with how
+far the motors weaken at speed.
 """
 
 import math
@@ -16,6 +17,7 @@ from sbip.estimation.records import (
     Commands,
     DriveModel,
     Expectation,
+    GearFit,
     Legs,
     Reading,
 )
@@ -23,7 +25,8 @@ from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
 from sbip_kernels.vectors import blend, clip
 
-_DELAY = 9  # its place among the unknowns
+_DELAY = 9  # its place among the unknowns; the motors' weakening comes after it
+_CORNER = 0.5  # of the speed limit: where a usual motor's torque begins to fall
 _SECANT = 0.004  # s either way, over which the torque's slope with the delay is taken
 _STICTION_SPEED = 0.06  # rad per time scale, below which dry friction fades
 # Standard deviations of the robot file's errors, in the robot's weight, height and time scale.
@@ -54,6 +57,7 @@ def learn_drives(
     legs: Legs,
     commands: Commands,
     expectation: Expectation,
+    gears: GearFit,
     drives: DriveModel,
 ) -> None:
     dt, first, delay = reading.dt, reading.ticks == 1, drives.unknowns[_DELAY]
@@ -83,17 +87,22 @@ def learn_drives(
                 weight = obeys / (noise * noise + miss * miss)
                 evidence += weight * slope * miss
                 information += weight * slope * slope
-                slope = 0.0
+                slope = lacking = 0.0
             else:
                 delivered = clip(due, -limit, limit)
+                spare = 1 - speed * math.copysign(1.0, due) / body.speed_limit[joint]
+                weakest = limit * clip(spare / (1 - _CORNER), 0.0, 1.0)
+                lacking = delivered - clip(due, -weakest, weakest)
 
-            regressors = acceleration, friction_sign(speed, body), speed, -slope
-            unexplained = delivered - legs.torque[leg, n] - slope * delay
+            regressors = acceleration, friction_sign(speed, body), speed, -slope, lacking
+            drives.rubbing[leg, n] = abs(delivered) * regressors[1]
+            unexplained = delivered - gears.loss * drives.rubbing[leg, n]
+            unexplained -= legs.torque[leg, n] + slope * delay
             for i in range(3):
                 unexplained -= body.drives[joint, i] * regressors[i]
             drives.unexplained[leg, n] += smoothing * (unexplained - drives.unexplained[leg, n])
             raw, filtered = -unexplained, -drives.unexplained[leg, n]
-            for i in range(4):
+            for i in range(5):
                 smooth = drives.regressors[leg, n, i]
                 drives.regressors[leg, n, i] = smooth = smooth + smoothing * (
                     regressors[i] - smooth
@@ -106,7 +115,7 @@ def learn_drives(
                 legs.torque[leg, n] + drives.armature[joint] * drives.regressors[leg, n, 0]
             )
             drives.doubt[leg, n] = math.sqrt(variance + drives.scatter[n] + error * error)
-            if expectation.free[leg] and (obeys or reading.has_torque):
+            if expectation.free[leg] and (abs(due) < _SATURATED * limit or reading.has_torque):
                 _learn(n, filtered, variance, noise, dt / (_NOISE_MEMORY * body.time_scale), drives)
     _learn_delay(evidence, information, dt / (_NOISE_MEMORY * body.time_scale), drives)
     _publish(body, drives)
@@ -114,7 +123,7 @@ def learn_drives(
 
 @kernel
 def _place(n: int, figure: int) -> int:
-    return 3 * n + figure if figure < 3 else _DELAY
+    return 3 * n + figure if figure < 3 else _DELAY + figure - 3
 
 
 @kernel
@@ -126,10 +135,10 @@ def _forget(body: Body, dt: float, drives: DriveModel) -> None:
         _VISCOUS_DOUBT * torque * time,
     )
     for i in range(DRIVE_UNKNOWNS):
-        prior = doubts[i % 3] ** 2 if i < _DELAY else _DELAY_DOUBT**2
+        prior = (doubts[i % 3] if i < _DELAY else _DELAY_DOUBT if i == _DELAY else 1.0) ** 2
         if drives.covariance[i, i] < prior:
             drives.covariance[i, i] += prior * blend(
-                dt, _FORGETTING if i < _DELAY else _DELAY_FORGETTING
+                dt, _FORGETTING if i != _DELAY else _DELAY_FORGETTING
             )
 
 
@@ -137,12 +146,12 @@ def _forget(body: Body, dt: float, drives: DriveModel) -> None:
 def _find_gain(leg: int, n: int, drives: DriveModel) -> float:
     """Fill `gain` with covariance·regressors, and return the variance of a joint's torque."""
     drives.gain.fill(0.0)
-    for figure in range(4):
+    for figure in range(5):
         place, regressor = _place(n, figure), drives.regressors[leg, n, figure]
         for i in range(DRIVE_UNKNOWNS):
             drives.gain[i] += drives.covariance[place, i] * regressor
     variance = 0.0
-    for figure in range(4):
+    for figure in range(5):
         variance += drives.gain[_place(n, figure)] * drives.regressors[leg, n, figure]
     return max(variance, 0.0)
 

@@ -4,11 +4,12 @@ import math
 from enum import IntEnum
 
 from sbip.core.signals import GRAVITY
-from sbip.estimation.records import Reading
+from sbip.estimation.records import Observation
 from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
+from sbip_kernels.quaternions import quaternion, set_rotation
 from sbip_kernels.structs import Array
-from sbip_kernels.vectors import add, copy, minus, rotate, set_row, store, times, triple
+from sbip_kernels.vectors import add, copy, minus, rotate, store, times, triple, unrotate
 
 
 class Verdict(IntEnum):
@@ -57,16 +58,16 @@ def _largest(values: Array) -> float:
 
 
 @kernel
-def _check_time(time: float, body: Body, reading: Reading) -> tuple[int, float]:
+def _check_time(time: float, body: Body, seen: Observation) -> tuple[int, float]:
     """A clock may jump once, and is believed when the next observation follows on from it."""
-    refused, reading.refused_time = reading.refused_time, time
+    refused, seen.refused_time = seen.refused_time, time
     if not math.isfinite(time):
         return Verdict.NOT_FINITE.value, 0.0
-    if reading.ticks == 0:
+    if seen.ticks == 0:
         return Verdict.ACCEPTED.value, body.period
-    if _SHORTEST_GAP < time - reading.time <= LONGEST_GAP:
-        return Verdict.ACCEPTED.value, time - reading.time
-    if abs(time - reading.time) <= _SHORTEST_GAP:
+    if _SHORTEST_GAP < time - seen.time <= LONGEST_GAP:
+        return Verdict.ACCEPTED.value, time - seen.time
+    if abs(time - seen.time) <= _SHORTEST_GAP:
         return Verdict.TIME_STOPPED.value, 0.0
     if _SHORTEST_GAP < time - refused <= LONGEST_GAP:
         return Verdict.ACCEPTED.value, 2 * (time - refused)
@@ -77,19 +78,19 @@ def _check_time(time: float, body: Body, reading: Reading) -> tuple[int, float]:
 def _admit(
     time: float,
     dt: float,
-    quaternion: Array,
+    attitude: Array,
     spin: Array,
     angles: Array,
     speeds: Array,
     body: Body,
-    reading: Reading,
+    seen: Observation,
 ) -> int:
     """Check and take what both kinds of observation hold."""
     size = alike = 0.0
     for i in range(4):
-        size += quaternion[i] ** 2
-        alike += quaternion[i] * reading.q[3 + i]
-    first = reading.ticks == 0
+        size += attitude[i] ** 2
+        alike += attitude[i] * seen.q[3 + i]
+    first = seen.ticks == 0
     turn = min(_MOST_JUMP + _MOST_SPEED * dt / 2, 3.0)
     possible = 0.25 < size < 4 and _largest(spin) <= _MOST_SPEED
     possible &= first or alike * alike >= size * math.cos(turn / 2) ** 2
@@ -100,66 +101,54 @@ def _admit(
         if max(body.lower_stop[joint] - angle, angle - body.upper_stop[joint]) > _MOST_OVERRUN:
             return Verdict.OUT_OF_RANGE.value
         fastest = max(_MOST_OVERLOAD * body.speed_limit[joint], _MOST_JOINT_SPEED)
-        jump = 0.0 if first else abs(angle - reading.q[7 + joint])
+        jump = 0.0 if first else abs(angle - seen.q[7 + joint])
         possible &= abs(speed) <= fastest and jump <= _MOST_JUMP + fastest * dt
-        frozen &= angle == reading.q[7 + joint] and speed == reading.v[6 + joint]
+        frozen &= angle == seen.q[7 + joint] and speed == seen.v[6 + joint]
     if not possible:
         return Verdict.IMPOSSIBLE.value
-    reading.frozen_for = reading.frozen_for + dt if frozen else 0.0
-    if reading.frozen_for > _LONGEST_FREEZE:
+    # If the gyro does too, the whole sample is the last one again.
+    repeated = frozen and triple(spin) == (seen.v[3], seen.v[4], seen.v[5])
+    if repeated or (frozen and seen.frozen_for + dt > _LONGEST_FREEZE):
         return Verdict.FROZEN.value
+    seen.frozen_for = seen.frozen_for + dt if frozen else 0.0
 
-    reading.time, reading.dt, reading.refused_time = time, min(dt, _LONGEST_TICK), math.nan
-    reading.ticks += 1
-    copy(reading.last_v, reading.v)
+    seen.time, seen.dt, seen.refused_time = time, min(dt, _LONGEST_TICK), math.nan
+    seen.ticks += 1
     for i in range(4):
-        reading.q[3 + i] = quaternion[i] / math.sqrt(size)
+        seen.q[3 + i] = attitude[i] / math.sqrt(size)
     for i in range(3):
-        reading.v[3 + i] = spin[i]
+        seen.v[3 + i] = spin[i]
     for joint in range(12):
-        reading.q[7 + joint], reading.v[6 + joint] = angles[joint], speeds[joint]
-    if first:
-        copy(reading.last_v, reading.v)
-    set_rotation(reading)
+        seen.q[7 + joint], seen.v[6 + joint] = angles[joint], speeds[joint]
+    set_rotation(seen.rotation, quaternion(seen.q, 3))
     return Verdict.ACCEPTED.value
 
 
 @kernel
-def set_rotation(reading: Reading) -> None:
-    x, y, z, w = reading.q[3], reading.q[4], reading.q[5], reading.q[6]
-    rotation = reading.rotation
-    set_row(rotation, 0, (1 - 2 * (y * y + z * z), 2 * (x * y - z * w), 2 * (x * z + y * w)))
-    set_row(rotation, 1, (2 * (x * y + z * w), 1 - 2 * (x * x + z * z), 2 * (y * z - x * w)))
-    set_row(rotation, 2, (2 * (x * z - y * w), 2 * (y * z + x * w), 1 - 2 * (x * x + y * y)))
-
-
-@kernel
 def take_state(
-    time: float, q: Array, v: Array, foot_forces: Array, body: Body, reading: Reading
+    time: float, q: Array, v: Array, foot_forces: Array, body: Body, seen: Observation
 ) -> int:
-    verdict, dt = _check_time(time, body, reading)
+    verdict, dt = _check_time(time, body, seen)
     if not math.isfinite(_largest(q) + _largest(v)):
         return Verdict.NOT_FINITE.value
     if verdict != Verdict.ACCEPTED:
         return verdict
-    follows_on = reading.ticks > 0 and reading.has_base
+    follows_on = seen.ticks > 0 and seen.has_base
     possible = _largest(v[:3]) <= _MOST_SPEED
     for axis in range(3 if follows_on else 0):
-        possible &= (
-            abs(q[axis] - reading.q[axis]) <= _MOST_JUMP * body.height + _MOST_SPEED * dt / 4
-        )
-        possible &= abs(v[axis] - reading.v[axis]) <= _MOST_KICK + 10 * GRAVITY * dt
+        possible &= abs(q[axis] - seen.q[axis]) <= _MOST_JUMP * body.height + _MOST_SPEED * dt / 4
+        possible &= abs(v[axis] - seen.v[axis]) <= _MOST_KICK + 10 * GRAVITY * dt
     if not possible:
         return Verdict.IMPOSSIBLE.value
-    before = rotate(reading.rotation, triple(reading.v))
-    verdict = _admit(time, dt, q[3:7], v[3:6], q[7:], v[6:], body, reading)
+    before = rotate(seen.rotation, triple(seen.v))
+    verdict = _admit(time, dt, q[3:7], v[3:6], q[7:], v[6:], body, seen)
     if verdict == Verdict.ACCEPTED:
-        change = times(follows_on / dt, minus(rotate(reading.rotation, triple(v)), before))
-        store(reading.specific_force, add(change, (0.0, 0.0, GRAVITY)))
-        store(reading.q, triple(q))
-        store(reading.v, triple(v))
-        copy(reading.foot_forces, foot_forces)
-        reading.has_base, reading.has_torque = True, False
+        change = times(follows_on / dt, minus(rotate(seen.rotation, triple(v)), before))
+        store(seen.accelerometer, unrotate(seen.rotation, add(change, (0.0, 0.0, GRAVITY))))
+        store(seen.q, triple(q))
+        store(seen.v, triple(v))
+        copy(seen.foot_forces, foot_forces)
+        seen.has_base, seen.has_torque = True, False
     return verdict
 
 
@@ -169,26 +158,26 @@ def take_measurement(
     angles: Array,
     speeds: Array,
     torques: Array,
-    quaternion: Array,
+    attitude: Array,
     spin: Array,
     acceleration: Array,
     foot_forces: Array,
     body: Body,
-    reading: Reading,
+    seen: Observation,
 ) -> int:
-    verdict, dt = _check_time(time, body, reading)
+    verdict, dt = _check_time(time, body, seen)
     torque, felt = _largest(torques), _largest(acceleration)
-    rest = _largest(angles) + _largest(speeds) + _largest(quaternion) + _largest(spin)
+    rest = _largest(angles) + _largest(speeds) + _largest(attitude) + _largest(spin)
     if not math.isfinite(torque + felt + rest):
         return Verdict.NOT_FINITE.value
     if verdict != Verdict.ACCEPTED:
         return verdict
     if felt > _MOST_ACCELERATION or torque > _MOST_OVERLOAD * _largest(body.torque_limit):
         return Verdict.IMPOSSIBLE.value
-    verdict = _admit(time, dt, quaternion, spin, angles, speeds, body, reading)
+    verdict = _admit(time, dt, attitude, spin, angles, speeds, body, seen)
     if verdict == Verdict.ACCEPTED:
-        store(reading.specific_force, rotate(reading.rotation, triple(acceleration)))
-        copy(reading.torque, torques)
-        copy(reading.foot_forces, foot_forces)
-        reading.has_base, reading.has_torque = False, True
+        store(seen.accelerometer, triple(acceleration))
+        copy(seen.torque, torques)
+        copy(seen.foot_forces, foot_forces)
+        seen.has_base, seen.has_torque = False, True
     return verdict

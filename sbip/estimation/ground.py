@@ -15,16 +15,17 @@ from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
 from sbip_kernels.vectors import blend, clip, dot, row, set_row, triple
 
-_FIRST_RATIO, _FIRST_LAG = 0.1, 0.15  # assumed until the feet have felt the ground
+_FIRST_RATIO, _FIRST_LAG = 0.04, 0.15  # assumed until the feet have felt the ground
 _FIRST_REBOUND = 0.3
 _RATIO_DOUBT = 0.15  # of a new fit, as a sinkage ratio
-_LAG_DOUBT, _MOST_LAG = 0.15, 2.0  # in time scales, as are the next three
+_LAG_DOUBT, _MOST_LAG = 0.15, 2.0  # in time scales, as are the next four
+_SETTLING = 0.4  # before which the filtered loads are still finding their level
 _BLOCK = 0.05
 _LONGEST_FIT = 4.0
 _LOAD_FILTER = 0.1
 _LANDING_DOUBT, _STANDING_DOUBT = 0.005, 0.1  # of the height: in where the surface is
 _HEIGHT_NOISE, _LAW_ERROR = 0.002, 0.03  # of the height, and of the sinkage
-_ENTRY = 0.5  # of what the law says: a surface believed too high costs more than one too low
+_ONSET = 0.3  # of the force that tells of a landing
 _TELLING_LOAD = 0.25  # of half the weight: a smaller rise is lost in the noise
 _USUAL_CHANGE, _USUAL_RATIO = 0.25, 0.01  # a fit within this share, plus this ratio, is no surprise
 _AVERAGING = 0.35  # the weight of such a fit
@@ -82,14 +83,18 @@ def estimate_ground(
             _conclude(leg, body, fit)
         speed = dot(row(estimate.foot_velocity, leg), normal)
         landed = contacts.touching[leg] and contacts.age[leg] == 0
+        if contacts.load[leg] < _ONSET * tuning.touch_force:
+            # The filter holds a step in the load back not at all, and a ramp by its whole time.
+            fit.onset[leg] = estimate.foot[leg, 2] - speed * tuning.force_filter / 2
         if landed:
-            sunk = fit.compliance[leg] * load + fit.lag[leg] * speed
-            fit.entry[leg] = _ENTRY * clip(sunk, 0.0, fit.compliance[leg] * tuning.touch_force)
+            most = fit.compliance[leg] * tuning.touch_force + abs(speed) * tuning.force_filter
+            fit.entry[leg] = clip(fit.onset[leg] - estimate.foot[leg, 2], 0.0, most)
         if fit.fitting[leg]:
             # The force is a mean over the last tick, so take the height at its middle.
-            height = (estimate.foot[leg, 2] - fit.origin[leg]) / normal[2] - speed * dt / 2
-            _add_sample(leg, height, load, speed, dt, body, fit)
-        elif bearing:
+            height = estimate.foot[leg, 2] + contacts.raw_flex[leg] - contacts.flex[leg, 2]
+            height = (height - fit.origin[leg]) / normal[2] - speed * dt / 2
+            _add_sample(leg, height, load, speed + contacts.raw_flex_rate[leg], dt, body, fit)
+        elif bearing and (landed or reading.ticks * dt > _SETTLING * body.time_scale):
             _begin(leg, estimate.foot[leg, 2] + landed * fit.entry[leg], landed, body, fit)
 
         _watch_rebound(leg, estimate.foot[leg, 2], contacts.load[leg], bearing, dt, body, fit)
@@ -97,8 +102,9 @@ def estimate_ground(
         compliance, lag = fit.prior[leg, 0], fit.prior[leg, 1]
         telling = fit.fitting[leg] and _is_telling(leg, body, fit)
         fit.witness[4 + leg] = clip(fit.mean[leg, 1], 0.0, _unit(body)) if telling else -1.0
-        # A fit begun under load sees little of the law at first, and only softening is urgent.
-        hasty = fit.origin_load[leg] > 0 and fit.mean[leg, 1] < compliance
+        # A fit sees little of the law at first, and only softening is urgent.
+        first = fit.origin_load[leg] == 0 and not fit.informed[leg]
+        hasty = fit.mean[leg, 1] < compliance and not first
         if telling and not hasty:
             compliance, lag, _ = _revised(leg, 0.0, body, fit)
         if fit.informed[leg] or (telling and not hasty):
@@ -203,6 +209,9 @@ def _conclude(leg: int, body: Body, fit: GroundFit) -> None:
     if _is_telling(leg, body, fit):
         fit.prior[leg, 0], fit.prior[leg, 1], surprise = _revised(leg, _AVERAGING, body, fit)
         fit.informed[leg], fit.witness[leg] = True, clip(fit.mean[leg, 1], 0.0, _unit(body))
+        if fit.origin_load[leg] == 0:
+            fit.steps[leg] += 1
+            fit.last_step[leg, 0], fit.last_step[leg, 1] = fit.mean[leg, 1], fit.mean[leg, 2]
         fit.confidence[leg] += (1 - _SHAKEN * surprise - fit.confidence[leg]) / 2
 
 
@@ -239,7 +248,8 @@ def _watch_for_slip(
     fit.friction += blend(dt, _GRIP_FILTER * body.time_scale) * (usual - fit.friction)
     for leg in range(4):
         force, load = row(contacts.force, leg), contacts.load[leg]
-        if contacts.slipping[leg] and load > body.weight / 4:
+        resisted = dot(force, row(contacts.slide, leg)) < 0
+        if contacts.slipping[leg] and resisted and load > body.weight / 4:
             shown = math.sqrt(max(dot(force, force) / (load * load) - 1, _LEAST_FRICTION**2))
             fit.friction += blend(dt, _SLIP_FILTER * body.time_scale) * min(
                 shown - fit.friction, 0.0

@@ -103,16 +103,19 @@ def measure_legs(body: Body, reading: Reading, legs: Legs) -> None:
         set_row(legs.foot, leg, foot)
         set_row(legs.foot_velocity, leg, add(velocity, cross(spin, arm)))
         set_row(legs.foot_spin, leg, spin)
+        for n in range(3):
+            lever = cross(row(legs.axes, n), minus(foot, row(legs.origins, n)))
+            set_row(legs.lever, 3 * leg + n, lever)
+        first = 3 * leg
         invert_leg(
-            _lever(legs, 0, foot), _lever(legs, 1, foot), _lever(legs, 2, foot), legs.inverse, leg
+            row(legs.lever, first),
+            row(legs.lever, first + 1),
+            row(legs.lever, first + 2),
+            legs.inverse,
+            leg,
         )
     store(legs.force, total_force)
     store(legs.moment, total_moment)
-
-
-@kernel
-def _lever(legs: Legs, n: int, foot: Triple) -> Triple:
-    return cross(row(legs.axes, n), minus(foot, row(legs.origins, n)))
 
 
 @kernel

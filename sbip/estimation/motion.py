@@ -7,6 +7,7 @@ from sbip_kernels.compiled import kernel
 _CLEAR = 0.03  # of the height, above the surface
 _UNLOADING = 0.75  # of the most that a foot has borne since it landed
 _BEARING = 0.2  # of the weight
+_PAUSE = 2.0  # time scales on four feet, after which the robot stands
 
 
 @kernel
@@ -18,6 +19,7 @@ def expect_from_motion(
     terrain: Terrain,
     expectation: Expectation,
 ) -> None:
+    expectation.stepping = False
     for leg in range(4):
         touching, load = contacts.touching[leg], fit.smooth_load[leg]
         peak = expectation.peak_load[leg] = (
@@ -28,4 +30,4 @@ def expect_from_motion(
         above = estimate.foot[leg, 2] - terrain.surface[leg] - terrain.cover[leg]
         expectation.free[leg] = not touching and above > _CLEAR * body.height
         expectation.contact[leg] = 0.0
-        expectation.stepping |= not touching
+        expectation.stepping |= not touching or contacts.age[leg] < _PAUSE * body.time_scale

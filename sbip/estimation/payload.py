@@ -1,10 +1,12 @@
 """Loads that the model lacks: what the feet leave unexplained of the whole robot's momentum."""
 
+import math
 from enum import IntEnum
 
 from sbip.core.signals import GRAVITY
 from sbip.estimation.records import Contacts, Estimate, Expectation, Legs, Payload, Reading
 from sbip.robot.body import Body
+from sbip.robot.envelope import TIPPED_DEG
 from sbip_kernels.compiled import kernel
 from sbip_kernels.vectors import blend, clip, cross, flat, minus, row, store, triple
 
@@ -18,7 +20,7 @@ _OPPOSED = 0.7  # of a sideways force. All of it would wind up against a wall, w
 _HEAVIEST, _LIGHTEST = 1.5, -0.3  # of the weight
 _LIFTED, _SET_DOWN = 0.75, 0.55  # the share of the weight that something else bears
 _STANDING_FILTER, _WALKING_FILTER = 0.08, 1.0  # of that share, in time scales
-_TIPPED = 0.5  # the cosine of the tilt from which there is no way back
+_TIPPED = math.cos(math.radians(TIPPED_DEG))
 
 
 class Footing(IntEnum):

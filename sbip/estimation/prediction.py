@@ -35,6 +35,7 @@ from sbip_kernels.vectors import (
 )
 from wbc.records import Dynamics
 
+_RINGING = 0.008  # s: an IMU's mount rings more quickly, and feedback on that would feed it
 LEAST_LAG = 0.1  # time scales: the ground's law is followed no faster than this
 
 
@@ -59,13 +60,20 @@ def predict(
         v[i] = (
             commands.planned_change[i] - arrived + (estimate.velocity[i] if i < 3 else reading.v[i])
         )
+    gain = 1.0 if reading.ticks == 1 or reading.has_base else blend(reading.dt, _RINGING)
     for axis in range(3):
+        prediction.spin[axis] += gain * (v[3 + axis] - prediction.spin[axis])
+        v[3 + axis] = prediction.spin[axis]
         prediction.position[axis] = (
             estimate.position[axis] + lead * (estimate.velocity[axis] + v[axis]) / 2
         )
         prediction.velocity[axis], v[axis] = v[axis], 0.0
     for joint in range(12):
         q[7 + joint] = reading.q[7 + joint] + lead * (reading.v[6 + joint] + v[6 + joint]) / 2
+    for leg in range(4 * reading.has_torque):  # the links are not quite where the motors are
+        for n in range(3):
+            joint = body.leg_joints[leg, n]
+            q[7 + joint] += body.compliance[joint] * drives.contact_torque[leg, n]
     turn = reading.v[3] + v[3], reading.v[4] + v[4], reading.v[5] + v[5]
     _turn(times(lead / 4, turn), reading, prediction)
 

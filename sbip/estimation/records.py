@@ -19,28 +19,56 @@ from sbip_kernels.structs import (
 )
 
 HISTORY = 128
-DRIVE_UNKNOWNS = 10
-FILTER_STATES = 7
+DRIVE_UNKNOWNS = 11
+FILTER_STATES = 22
 FOOTPRINTS = 16
 
 
-class Reading(Struct):
-    """The last observation that the gate accepted."""
+class Observation(Struct):
+    """The last one that the gate accepted, as it came."""
 
     ticks: int
     time: float
     dt: float
     q: Annotated[Array, 19]  # on sensors, the base's position and linear velocity are zero
     v: Annotated[Array, 18]
-    last_v: Annotated[Array, 18]
     rotation: Matrix  # base to world
-    specific_force: Vector  # what an accelerometer reads, but in world axes
+    accelerometer: Vector  # in the base's axes
     torque: PerJoint  # over the last tick
     foot_forces: PerFoot
     has_torque: bool
     has_base: bool  # whether the base's position and velocity are given
     refused_time: float  # of the last observation, if that was refused
     frozen_for: float
+
+
+class Reading(Struct):
+    """The same, less the sensors' errors as far as they are known."""
+
+    ticks: int
+    time: float
+    dt: float
+    q: Annotated[Array, 19]
+    v: Annotated[Array, 18]
+    last_v: Annotated[Array, 18]
+    rotation: Matrix
+    specific_force: Vector  # what an accelerometer reads, but in world axes
+    torque: PerJoint
+    foot_forces: PerFoot
+    has_torque: bool
+    has_base: bool
+
+
+class SpeedModel(Struct):
+    speed: PerJoint  # as corrected
+    scale: float
+    lag: float
+    sums: Annotated[Array, 5]  # of the normal equations
+    smooth: Annotated[Array, 3, 12]  # the speed, its slope, and the position's
+    offset: PerJoint
+    stillness: PerJoint  # the seconds of evidence for it
+    last_angle: PerJoint
+    last_speed: PerJoint
 
 
 class Commands(Struct):
@@ -73,6 +101,7 @@ class Legs(Struct):
     foot_velocity: FootVectors
     foot_spin: FootVectors
     inverse: Annotated[Array, 4, 3, 3]  # of each leg's Jacobian
+    lever: Annotated[Array, 12, 3]  # a foot's velocity per unit of each of its joints'
     acceleration: FootVectors  # of (leg, n), as is the torque
     torque: FootVectors
     force: Vector  # that the whole robot's motion takes
@@ -88,16 +117,24 @@ class DriveModel(Struct):
     friction: PerJoint
     viscous_friction: PerJoint
     delay: float
+    rubbing: FootVectors  # the torque that (leg, n) loses per unit of the gears' loss
     contact_torque: FootVectors  # Jᵀ·f of (leg, n), filtered
     raw_contact_torque: FootVectors
     doubt: FootVectors  # in the filtered one
-    # Corrections to the robot file's three figures for each kind of joint, then the delay.
+    # Corrections to the robot file's three figures for each kind of joint; delay; weakening.
     unknowns: Annotated[Array, DRIVE_UNKNOWNS]
     covariance: Annotated[Array, DRIVE_UNKNOWNS, DRIVE_UNKNOWNS]
     gain: Annotated[Array, DRIVE_UNKNOWNS]
-    regressors: Annotated[Array, 4, 3, 4]
+    regressors: Annotated[Array, 4, 3, 5]
     unexplained: FootVectors
     scatter: Vector  # the mean square miss in swing, for each kind of joint
+
+
+class GearFit(Struct):
+    loss: float
+    mean: Vector  # the scale less one, the skew and the loss
+    covariance: Matrix
+    smooth: Annotated[Array, 2, 3]
 
 
 class Contacts(Struct):
@@ -105,6 +142,13 @@ class Contacts(Struct):
     raw_force: FootVectors
     load: PerFoot  # the force along the ground's normal
     doubt: PerFoot  # in the force
+    flex: FootVectors  # from where the encoders have each foot to where its force has bent it
+    flex_rate: FootVectors
+    raw_flex: PerFoot  # upward, and not filtered
+    raw_flex_rate: PerFoot
+    # Each contact point's velocity less the base's, filtered as the force and so the flex are:
+    smooth_motion: FootVectors
+    slide: FootVectors  # how far it has lately slid, beyond what a foot that holds may
     touching: FootFlags
     slipping: FootFlags
     blocked: FootFlags
@@ -114,28 +158,73 @@ class Contacts(Struct):
     sensor_error: PerFoot  # how far each foot's own sensor has lately been from the load
 
 
-class VelocityFilter(Struct):
-    """Velocity, accelerometer bias, and the ground's shear compliance over its normal one."""
+class Frame(Struct):
+    """The odometry frame, in the world's."""
 
-    mean: Annotated[Array, FILTER_STATES]
+    origin: complex
+    height: float
+    heading: complex
+    has_place: bool  # from an outside fix, as the next two are
+    has_height: bool
+    has_heading: bool
+    first_place: complex  # of the first fix, and where the odometry then was
+    first_here: complex
+    refused: int  # fixes in a row
+
+
+class BaseFilter(Struct):
+    """The mean is in the odometry frame. `kalman.py` has the order of the errors."""
+
     covariance: Annotated[Array, FILTER_STATES, FILTER_STATES]
+    error: Annotated[Array, FILTER_STATES]  # found in this tick, and not yet in the mean
+    row: Annotated[Array, FILTER_STATES]  # of the measurement in hand
     gain: Annotated[Array, FILTER_STATES]
-    last_reading: Vector
-    activity: PerFoot  # how fast each foot's load has lately been changing
-    settled_force: FootVectors  # as the ground's spring feels it, behind its damper
-    peak_load: PerFoot  # the most of that since the foot landed: soil yields only beyond it
-    landing_site: FootPoints
-    landing_height: PerFoot
-    since_landing: PerFoot
+    attitude: Annotated[Array, 4]
+    velocity: Vector
+    position: Vector
+    gyro_bias: Vector
+    accelerometer_bias: Vector
+    shear: float  # the ground's compliance sideways, over its normal one
+    pivot: float  # the share of its depth in soil, above a foot, at which a buried leg turns
+    creep: float  # how fast a stepping foot sinks beyond its ground's law, over the robot's speed
+    surface: PerFoot
+    frame: Frame
+    last_spin: Vector
+    last_felt: Vector
+    lasting: complex  # the horizontal acceleration, filtered
+    # Since the covariance was last brought up to date:
+    span: float
+    missed: Vector  # the variance of the velocity that fell between samples
+    missed_turn: float
+
+
+class Stance(Struct):
+    """Integrals over the filter's present span, for each foot, weighted by the trust in it."""
+
+    time: PerFoot
+    miss: FootVectors  # how fast it seemed to move, beyond what its leg and the ground explain
+    pressing: PerFoot  # the rate at which its load grew
+    sinking: PerFoot  # and at which it is believed to have sunk
+    shearing: FootVectors  # its velocity per unit of the filter's `shear`, and of its `pivot`
+    sweep: FootVectors
+    flexing: FootVectors
+    creeping: PerFoot
 
 
 class Estimate(Struct):
     position: Vector
     velocity: Vector
+    velocity_doubt: Vector  # its standard deviation
     heading: complex  # of unit length
     foot: FootVectors  # the bottom of each foot
     foot_velocity: FootVectors  # of its contact point
-    kalman: VelocityFilter
+    activity: PerFoot  # how fast each foot's load has lately been changing
+    settled_force: FootVectors  # as the ground's spring feels it, behind its damper
+    peak_load: PerFoot  # the most of that since the foot landed: soil yields only beyond it
+    landing_site: FootPoints
+    since_landing: PerFoot
+    stance: Stance
+    disagreement: Vector  # of the feet with the filter, lately
 
 
 class Payload(Struct):
@@ -160,6 +249,8 @@ class GroundFit(Struct):
     friction: float
     confidence: PerFoot
     stated: Vector  # the compliance, lag and friction that the user gave; zeros if none
+    steps: PerFoot  # how many of each foot's landings have been fitted
+    last_step: Annotated[Array, 4, 2]  # the compliance and lag of the latest alone
     # As believed before the present loading:
     prior: Annotated[Array, 4, 2]
     informed: FootFlags  # by a fit of the foot's own
@@ -169,6 +260,7 @@ class GroundFit(Struct):
     recovering: FootFlags
     # The present loading:
     entry: PerFoot  # how far the foot had sunk by the time that it was felt
+    onset: PerFoot  # its height when it last bore nothing
     fitting: FootFlags
     age: PerFoot
     origin: PerFoot  # the foot's height and load when it began
@@ -217,6 +309,7 @@ class Prediction(Struct):
     v: Annotated[Array, 18]
     position: Vector
     velocity: Vector
+    spin: Vector  # filtered
     sinkage: PerFoot  # by the ground's law, under the planned forces
     sinkage_rate: PerFoot
 

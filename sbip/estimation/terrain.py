@@ -34,6 +34,7 @@ _SEARCH_MARGIN, _FARTHEST_GUESS = 0.04, 0.3
 _SETTLED = 4.0  # time scales, after which a foot's sinkage is that of its load
 _ROUGHNESS_GAIN = 0.15  # for each landing
 _DRIFT = 6.0  # time scales: a stride, at two standard deviations of the vertical speed
+_ENTRY = 0.3  # of a foot's unfelt sinking: a surface believed too high costs more than too low
 _KNOWN = 0.5  # the confidence of a stated ground
 _OWN_SHARE = 0.4  # of a foot's own last height, against the plane's, in what it expects
 
@@ -76,7 +77,7 @@ def map_terrain(
     felt = 0.0
     for leg in range(4):
         felt += fit.informed[leg] * fit.confidence[leg]
-    terrain.unfelt = expectation.stepping * max(1 - felt / (4 * _KNOWN), 0.0)
+    terrain.unfelt = max(1 - felt / (4 * _KNOWN), 0.0)
     for leg in range(4):
         # A height that was worked out from a standing foot's load moves with the belief.
         revision = fit.compliance[leg] - terrain.compliance[leg]
@@ -100,8 +101,14 @@ def map_terrain(
                 terrain.surprise = max(terrain.surprise, missed + terrain.beyond[leg])
             continue
         if contacts.age[leg] == 0:
-            doubt = 0.0 if reading.has_base else estimate.kalman.covariance[2, 2] ** 0.5
-            _land(leg, site, height + fit.entry[leg], _DRIFT * body.time_scale * doubt, terrain)
+            doubt = estimate.velocity_doubt[2]
+            _land(
+                leg,
+                site,
+                height + _ENTRY * fit.entry[leg],
+                _DRIFT * body.time_scale * doubt,
+                terrain,
+            )
         elif contacts.age[leg] > _SETTLED * body.time_scale and not expectation.unloading[leg]:
             gain = 1.0 if reading.ticks == 1 else blend(reading.dt, body.time_scale)
             terrain.landing_height[leg] += gain * (

@@ -1,27 +1,20 @@
 """What each step of a recorded walk felt, by the estimators alone on its sensors."""
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
-import pinocchio as pin
-from scipy.signal import lfilter
 from scipy.spatial.transform import Rotation
 
 from sbip.control.estimator import Estimator
 from sbip.core.errors import InputError
 from sbip.core.log import Log
 from sbip.core.signals import GRAVITY, Array, Measurement
-from sbip.core.tuning import derive_tuning
 from sbip.robot import Robot
 
 _SENSORS = Measurement.__slots__[1:7]
 _ON_ITS_FEET = ("stand", "walk", "stop")
-_TOUCHING, _BEARING = 0.06, 0.2  # of the weight
-_UNLOADING = 0.75  # of a step's peak load
-_LEAST_SAMPLES, _LONGEST = 10, 1.0  # of one step, and its seconds that are fitted
 _HARDEST = 1e-3  # of the standing height, under the whole weight
 _LEAST_RATE = 190.0  # Hz: a foot takes its load in a few hundredths of a second
 
@@ -45,6 +38,8 @@ def footfalls(log: Log, robot: Robot) -> Footfalls:
         raise InputError(f"its joints are not those of {robot.name}; name its robot with --robot")
     if len(log) < 2:
         raise InputError("it has no steps")
+    if f"measured_{_SENSORS[0]}" not in log:  # the true angles are the links' own
+        robot = replace(robot, compliance=np.zeros(12))
     time, sensors = log["time"], _sensors(log)
     if (rate := 1 / max(float(np.median(np.diff(time))), 1e-9)) < _LEAST_RATE:
         raise InputError(f"it has {rate:.0f} rows a second, and feeling the ground takes 200")
@@ -60,8 +55,8 @@ def footfalls(log: Log, robot: Robot) -> Footfalls:
             passed.append(len(places) - 1)
         path = np.array(places)
         known = distances(path)
-        for row, leg, stiffness, damping in _fit_steps(robot, rate, motion):
-            place, at = origin + motion.feet[row, leg, :2], passed[row]
+        for row, foot, stiffness, damping in motion.steps:
+            place, at = origin + foot, passed[row]
             way = path[min(at + 1, len(path) - 1)] - path[max(at - 1, 0)]
             way = way / np.linalg.norm(way) if way.any() else np.array([1.0, 0.0])
             along = known[at] + (place - path[at]) @ way
@@ -77,55 +72,26 @@ def distances(path: Array) -> Array:
 class _Motion(NamedTuple):
     time: Array
     q: Array
-    feet: Array
-    loads: Array
+    steps: list[tuple[int, Array, float, float]]
+    """Each one's row, the foot's place, and the stiffness and damping that the estimator fitted."""
 
 
 def _estimate(robot: Robot, rate: float, time: Array, sensors: list[Array]) -> _Motion:
     estimator, every = Estimator(robot, min(rate, 20_000)), int(rate / _LEAST_RATE)
-    model, data, count = robot.model, robot.model.createData(), len(time[::every])
-    motion = _Motion(time[::every], *(np.zeros((count, *shape)) for shape in ((19,), (4, 3), (4,))))
-    placements = [data.oMf[model.getFrameId(name)] for name in robot.feet]
+    motion = _Motion(time[::every], np.zeros((len(time[::every]), 19)), [])
+    believed, counted = estimator.telemetry[0], np.zeros(4)
+    hardest = _HARDEST * robot.standing_height / (robot.mass * GRAVITY)
     for row, values in enumerate(zip(time.tolist(), *sensors, strict=True)):
         estimator.update(Measurement(*values))
         if row % every == 0:
-            state, at = estimator.state, row // every
-            pin.framesForwardKinematics(model, data, state.q)
-            motion.q[at], motion.loads[at] = state.q, state.foot_forces
-            motion.feet[at] = [placement.translation for placement in placements]
+            motion.q[row // every] = estimator.state.q
+            for leg in np.flatnonzero(believed["fitted_steps"] > counted):
+                stiffness = 1 / max(believed["step_compliance"][leg], hardest)
+                damping = max(believed["step_lag"][leg], 0.0) * stiffness
+                place = believed["planned_feet"][leg, :2].copy()
+                motion.steps.append((row // every, place, stiffness, damping))
+            counted[:] = believed["fitted_steps"]
     return motion
-
-
-def _fit_steps(
-    robot: Robot, rate: float, motion: _Motion
-) -> Iterator[tuple[int, int, float, float]]:
-    """Each step's middle row, leg, stiffness and damping, by least squares on
-
-        height = surface − compliance·load − lag·vertical speed
-
-    while the foot takes load and bears it. Soil does not spring back, so unloading is left out.
-    """
-    if len(motion.time) <= _LEAST_SAMPLES or not (np.diff(motion.time) > 0).all():
-        return
-    weight, period = robot.mass * GRAVITY, float(np.median(np.diff(motion.time)))
-    # The loads are filtered means over the last tick: the heights must be as late.
-    delay = derive_tuning(robot.tuning, robot.mass, robot.standing_height).force_filter + 0.5 / rate
-    share = period / (delay + period)
-    heights = lfilter([share], [1, share - 1], motion.feet[:, :, 2] - motion.feet[0, :, 2], axis=0)
-    speeds = np.gradient(heights, motion.time, axis=0)
-    for leg, loads in enumerate(motion.loads.T):
-        edges = np.flatnonzero(np.diff(loads > _TOUCHING * weight, prepend=0, append=0))
-        for first, end in edges.reshape(-1, 2).tolist():
-            peak = loads[first:end].max()
-            last = first + np.flatnonzero(loads[first:end] > _UNLOADING * peak)[-1]
-            begin = first + round(delay / period)  # by then the filter has forgotten the swing
-            rows = np.arange(begin, min(last + 1, begin + round(_LONGEST / period)))
-            if first == 0 or peak < _BEARING * weight or len(rows) < _LEAST_SAMPLES:
-                continue
-            effects = np.column_stack([np.ones(len(rows)), -loads[rows], -speeds[rows, leg]])
-            _, compliance, lag = np.linalg.lstsq(effects, heights[rows, leg])[0]
-            stiffness = 1 / max(compliance, _HARDEST * robot.standing_height / weight)
-            yield int(rows[len(rows) // 2]), leg, stiffness, max(lag, 0.0) * stiffness
 
 
 def _walks(log: Log) -> list[slice]:

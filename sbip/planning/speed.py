@@ -11,7 +11,7 @@ from sbip.estimation.records import DriveModel, Terrain
 from sbip.planning.records import Orders, Stride
 from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
-from sbip_kernels.vectors import clip, place_of_largest
+from sbip_kernels.vectors import clip, place_of_largest, total
 
 ARRIVAL = 0.92  # a foot is over its foothold by this fraction of the swing
 RAMP = 0.27  # of the crossing, spent speeding up; the same is spent slowing down
@@ -35,6 +35,7 @@ _DEEPEST_RUN = 0.32  # of the height: flight must not sink a foot further
 # Times the top speed, for a foot that must catch up; and more per share of a stride in flight.
 _SPARE_SPEED, _FLYING_SPARE = 1.05, 1.6
 _BLIND_STANCE = 2.5  # delays of a stance, spent before it is felt and its load is answered
+_PLOUGHING = 1.5  # print depths at the pace, likewise: a fast foot ploughs in before it bears
 _LATEST_RUN = 0.17  # time scales of delay, at which a stance is too brief to aim a flight
 _ROUGH_SLOWING = 5.0  # per unit of roughness over the height
 _SMOOTH = 0.035  # of the height: roughness that does not slow it
@@ -138,12 +139,13 @@ def choose_top_speed(
     stride.most_flight = flight * (orders.landing == 0.5)
     feasible, beyond = _CRAWL * body.pace, body.swing_speed
     spare = _SPARE_SPEED + _FLYING_SPARE * stride.most_flight
+    ploughing = _PLOUGHING * total(terrain.cover) / 4 / body.pace**2
     for _ in range(12):
         speed = (feasible + beyond) / 2
         shortest, longest = swing_range(
             body, stride, orders.landing + stride.most_flight, spare * speed
         )
-        longest -= _BLIND_STANCE * drives.delay
+        longest -= _BLIND_STANCE * drives.delay + ploughing * speed
         feasible, beyond = (speed, beyond) if shortest <= longest else (feasible, speed)
     if orders.landing < 0.5:
         least = _on(_STATIC_BY_LIFT, body.lift_speed / body.pace)

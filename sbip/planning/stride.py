@@ -46,7 +46,7 @@ _LABOURED_PITCH = 0.8  # the share less: pitching takes knee speed from the feet
 _RUNNING_FLIGHT, _SPRINTING_FLIGHT = 0.11, 0.04
 _SPRINT = 0.3  # of the pace, beyond the pace
 _FLIGHT_CLEARANCE = 0.05  # per share of a stride in flight, where the trunk tilts unchecked
-_WADING = 0.45  # of a print's depth: it stands that much taller, to keep its knees out of the soil
+_WADING = 0.2  # of a print's depth: it stands that much taller, to keep its knees out of the soil
 _WARY_SOIL = 0.5  # the wariness on it
 _LONGEST_TRANSFER = 1.5
 _STEADY, _URGENT = 0.5, 0.1  # the time in which the swing's length follows
@@ -56,7 +56,7 @@ _QUICK_TRANSFER = 0.3  # of the usual, after a push, on soil, at speed, or to le
 _ALERT_QUICKNESS = 0.7  # how far towards that after a stumble
 _LANDING_SHARE = 0.7  # of the speed at which the foot will sink
 _FIRST_MARGIN, _HURRIED_CLEARANCE, _MOST_ROUGH_CLEARANCE = 0.09, 0.05, 0.15
-_PER_ROUGHNESS, _PER_COVER = 1.3, 1.2  # clearance for each unit of these
+_PER_ROUGHNESS, _PER_COVER = 1.3, 0.9  # clearance for each unit of these
 # Of the high step. A foot that must catch a push has no time for more, the kick of lifting it digs
 # its partner into soil, and downhill there is nothing to clear.
 _HURRIED_ALERT, _SOIL_ALERT, _DOWNHILL_ALERT = 0.4, 0.3, 0.33

@@ -36,6 +36,7 @@ class FootPress:
         self.travel = _TRAVEL * plant.robot.standing_height
         self._felt = float(self._stance.shares[0])
         self._agreement = np.zeros(2)
+        self._twisted: Array | None = None
         self._find_plane()
         self.mass = self._leg_mass()
 
@@ -97,9 +98,21 @@ class FootPress:
         rate, legs = self._plant.rate, self._robot.leg_joints
         # The tachometers lag the encoders by half a step of the simulator's leapfrog.
         angles = seen.joint_positions - seen.joint_velocities * self._plant.timestep / 2
+        # The encoders are on the motors, and the links hang behind them by their compliance.
+        turning, robot = seen.joint_velocities, self._robot
+        rotors = robot.model.armature[6:] * (turning - before.joint_velocities) * rate
+        rubbing = (
+            robot.dry_friction * np.tanh(turning / _STICKING) + robot.model.damping[6:] * turning
+        )
+        twisted, self._twisted = (
+            self._twisted,
+            robot.compliance * (seen.joint_torques - rotors - rubbing),
+        )
+        angles = angles - self._twisted
+        turning = turning - (0 if twisted is None else (self._twisted - twisted) * rate)
         feet, jacobians = self._legs(angles)
         soles = self._to_sole @ jacobians
-        speeds = np.sum(self._normal @ soles * seen.joint_velocities[legs], axis=1)
+        speeds = np.sum(self._normal @ soles * turning[legs], axis=1)
         earlier, later = (
             np.concatenate((np.zeros(3), each.angular_velocity, each.joint_velocities))
             for each in (before, seen)

@@ -27,13 +27,14 @@ class Yielding:
 def find_yielding(press: FootPress, rate: int) -> Yielding | None:
     """Press from one load to a higher one and back. Soil does not follow the foot back up."""
     holds, level = [], 0.0
-    for share in (_FROM, _TO, _FROM):
+    # Each hold is reached from below, so that the joints' friction acts alike in all three.
+    for share in (_FROM, _TO, 0.0, _FROM):
         eased = (1 - np.cos(np.linspace(0, np.pi, round(_RAMP * rate)))) / 2
         press.run(level + (share * press.load - level) * eased)
         level = share * press.load
         holds.append(press.run(np.full(round(2 * _HOLD * rate), level))[round(_HOLD * rate) :, :2])
-    before, pressed, after = np.mean(holds, axis=1)
-    noise = holds[2][:, 1].std() / np.sqrt(len(holds[2]))
+    before, pressed, _, after = np.mean(holds, axis=1)
+    noise = holds[3][:, 1].std() / np.sqrt(len(holds[3]))
     (force, sinkage), (force_left, kept) = pressed - before, after - before
     if force <= 0 or kept - force_left * sinkage / force < max(sinkage / 2, _LEAST, 6 * noise):
         return None

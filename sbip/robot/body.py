@@ -63,6 +63,7 @@ class Body(Struct):
     upper_stop: PerJoint
     link_inertia: PerJoint  # the least that a joint feels, its neighbours being free; no armature
     drives: Annotated[Array, 12, 3]  # the robot file's armature, dry and viscous friction
+    compliance: PerJoint
     delay: float  # the robot file's, with its torque lag
     period: float  # the nominal time between calls
 
@@ -85,7 +86,7 @@ def _describe_joints(robot: Robot, body: Body) -> None:
     body.torque_limit, body.speed_limit = robot.torque_limits, robot.speed_limits
     body.lower_stop, body.upper_stop = robot.lower_limits, robot.upper_limits
     body.drives = np.column_stack([model.armature[6:], robot.dry_friction, model.damping[6:]])
-    body.delay = robot.delay + robot.torque_lag
+    body.compliance, body.delay = robot.compliance, robot.delay + robot.torque_lag
     body.lower = np.minimum(robot.lower_limits + _STOP_MARGIN, standing)
     body.upper = np.maximum(robot.upper_limits - _STOP_MARGIN, standing)
     extremes = []

@@ -12,7 +12,7 @@ from sbip.robot import Robot
 from sbip.sim.points import base_axis
 from sbip_kernels.compiled import Box, Record, kernel, layout, new_boxed_record
 from sbip_kernels.quaternions import Quaternion, product, quaternion, small_turn, unit, up_of
-from sbip_kernels.vectors import add, cross, dot, moved, norm, rotate, store, times, triple
+from sbip_kernels.vectors import add, cross, dot, norm, rotate, store, times, triple
 
 # Where each sensor is in the vector of readings.
 _ANGLES, _SPEEDS, _TORQUES, _FEET, _GYRO, _ACCELEROMETER, _ATTITUDE = 0, 12, 24, 36, 40, 43, 46
@@ -22,6 +22,7 @@ _MOUNT_DAMPING = 0.1  # a damping ratio
 
 _ERRORS = layout(
     period=float,
+    support=3,  # what an accelerometer at rest on the ground feels
     bias=_READINGS,
     deviation=_READINGS,
     noise=_READINGS,
@@ -53,6 +54,7 @@ class SensorModel:
         self._random = random = np.random.default_rng([seed, 1])
         self._box, errors = new_boxed_record(_ERRORS)
         self._noise, self._newest = errors.noise, errors.readings
+        self.support, errors.support = errors.support, (0, 0, GRAVITY)
         self._has_feet, self._dropout = sensors.foot_forces != "absent", sensors.dropout
         signs = random.choice([-1.0, 1.0], _READINGS)
         alive = sensors.foot_forces in ("working", "drifting")
@@ -160,7 +162,7 @@ def _error(errors: Record, i: int) -> float:
 @kernel
 def _read_imu(world: Record, errors: Record) -> None:
     truth, body, out, mount = world.truth, world.body, errors.readings, errors.mount
-    felt = moved(triple(world.acceleration), (0.0, 0.0, 1.0), GRAVITY)
+    felt = add(triple(world.acceleration), triple(errors.support))
     felt = (
         dot(base_axis(body, 0), felt),
         dot(base_axis(body, 1), felt),

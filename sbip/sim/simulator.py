@@ -130,7 +130,7 @@ class Simulation:
 
     def reset(self) -> Measurement:
         self._box[:] = self._blank
-        self._ticks = 0
+        self._ticks, self.model.opt.gravity = 0, (0, 0, -GRAVITY)
         self.fall: str | None = None
         """Why the robot counts as fallen, once it has."""
         self._has_risen = not self.setup.start.lying
@@ -177,6 +177,11 @@ class Simulation:
 
     def close(self) -> None:
         """A simulation holds nothing that needs releasing."""
+
+    def accelerate_floor(self, acceleration: Array) -> None:
+        """From now on the ground rides in a lift or a vehicle. The truth is relative to it."""
+        self.model.opt.gravity = -np.add(acceleration, (0, 0, GRAVITY))
+        self._sensors.support[:] = -self.model.opt.gravity
 
     def place(self, q: Array, v: Array | None = None) -> None:
         """Move the robot at once to a state in Pinocchio's layout, as for a drop test."""

@@ -34,7 +34,12 @@ def planar_rmse(log):
 @either_observation
 @pytest.mark.parametrize("simulator", ["sbip", "mujoco"])
 def test_heavy_drives_are_learned_and_a_floor_stays_firm(state, simulator):
-    changes = {"drives": HEAVY, "controller.state": state, "simulator": simulator}
+    # A true state holds the links' motion, from which a rotor behind a spring cannot be weighed.
+    changes = {
+        "drives": HEAVY | ({"compliance": 0} if state == "true" else {}),
+        "controller.state": state,
+        "simulator": simulator,
+    }
     log = walk(trot(6.0, NOISY).with_values(changes | {"ground": {}}))
     assert planar_rmse(log) < 0.05
     assert log["estimated_delay"][-1] == pytest.approx(0.012, abs=0.004)

@@ -101,7 +101,9 @@ def test_the_example_task_spares_a_foot():
     assert log.meta["outcome"]["status"] == "completed"
     assert log["foot_force"][0, 0, 2] > 0.2 * weight
     assert log["planned_forces"][-1, 0, 2] == pytest.approx(names["MOST"], abs=1e-6)
-    assert log["foot_force"][-1, 0, 2] == pytest.approx(names["MOST"], rel=0.15)
+    assert log["foot_force"][-1, 0, 2] == pytest.approx(
+        names["MOST"], abs=5
+    )  # the joints' friction
     assert log["foot_force"][-1, :, 2].sum() == pytest.approx(weight, rel=0.05)
 
 

@@ -55,6 +55,11 @@ def test_each_record_has_one_writer(planner):
 
     assert not written.pop("is_due")
     assert len(written) > 20
+    assert {s for s, names in written.items() if "kalman" in names} == {
+        "read_sensors",
+        "estimate_base",
+    }
+    written = {stage: names - {"kalman"} for stage, names in written.items()}
     for stage, names in written.items():
         assert names == outputs[stage] | SCRATCH.get(stage, set()), stage
     everything = [name for names in written.values() for name in names]

@@ -21,7 +21,7 @@ def test_it_runs_with_all_feet_off_the_ground_at_times(speed, ground):
     log = blind(speed, ground)
     assert velocities(log, 4)[:, 0].mean() == pytest.approx(speed, rel=0.04)
     assert (~log["planned_contacts"][-800:].any(axis=1)).mean() > 0.02
-    assert sbip.kpis(log)["peak_speed_share"] < 1
+    assert np.abs(log["measured_joint_velocities"] / robot("go2").speed_limits).max() < 1.05
 
 
 def test_soil_lowers_the_top_speed():

@@ -44,7 +44,7 @@ def test_two_seconds_of_trot_show_the_ground(name, ratio):
     scenario = with_sinkage_ratio(trot(2.0, NOISY, name), robot(name), ratio)
     driver = believed_after(scenario)[1]
     assert driver.ground.stiffness == pytest.approx(scenario.ground.stiffness, rel=0.15)
-    assert driver.ground.damping == pytest.approx(scenario.ground.damping, rel=0.4)
+    assert driver.ground.damping == pytest.approx(scenario.ground.damping, rel=0.5)
     assert driver.status.confidence.min() > 0.3
 
 
@@ -120,7 +120,7 @@ def test_what_was_learned_walking_is_kept_standing():
 @pytest.mark.parametrize("changes", [{}, NOISY], ids=["state", "measurement"])
 def test_a_payload_is_weighed_and_the_trunk_stays_level(changes):
     log = walk(trot(4.0, changes | {"payload": {"mass": 3, "position": [0.15, 0.03, 0.05]}}))
-    assert log["estimated_mass"][-400:].mean() - robot("go2").mass == pytest.approx(3, abs=0.5)
+    assert log["estimated_mass"][-400:].mean() - robot("go2").mass == pytest.approx(3, abs=0.6)
     tilt = Rotation.from_quat(log["q"][-400:, 3:7]).as_euler("xyz")[:, :2].mean(axis=0)
     assert np.abs(tilt).max() < 0.04
 

@@ -7,10 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sbip.control.senses import new_records
-from sbip.estimation.base import estimate_base
 from sbip.estimation.contact import sense_contacts
 from sbip.estimation.drives import learn_drives
-from sbip.estimation.gate import set_rotation
 from sbip.estimation.ground import estimate_ground
 from sbip.estimation.legs import measure_legs
 from sbip.estimation.payload import estimate_payload
@@ -42,8 +40,7 @@ def test_the_legs_dynamics_are_pinocchios(name, seed):
     q = pin.integrate(model, robot(name).standing, 0.3 * random.normal(size=18))
     q[:3], v, a = 0, np.r_[0, 0, 0, random.normal(size=15)], 5 * random.normal(size=18)
     r.reading.q, r.reading.v, r.reading.last_v = q, v, v - DT * a
-    set_rotation(r.reading)
-    rotation = r.reading.rotation
+    r.reading.rotation = rotation = pin.Quaternion(q[3:7]).matrix()
     r.reading.specific_force = rotation @ a[:3] + [0, 0, 9.81]
     measure_legs(r.body, r.reading, r.legs)
     needed = pin.rnea(model, data, q, v, a)
@@ -69,7 +66,9 @@ def test_free_legs_show_their_drives_and_then_feel_no_force():
             np.sign(speed),
             speed,
         ]
-        learn_drives(r.body, r.tuning, r.reading, r.legs, r.commands, r.expectation, r.drives)
+        learn_drives(
+            r.body, r.tuning, r.reading, r.legs, r.commands, r.expectation, r.gears, r.drives
+        )
     learned = np.column_stack([r.drives.armature, r.drives.friction, r.drives.viscous_friction])
     assert learned == pytest.approx(np.tile(true, (12, 1)), rel=0.15)
     assert np.abs(r.drives.contact_torque).max() < 0.3
@@ -125,19 +124,6 @@ def test_a_foot_that_slides_shows_the_friction_which_then_returns():
     r.legs.foot_velocity[0, 0] = 0
     go_on(2400)
     assert not r.contacts.slipping[0] and r.ground.friction == pytest.approx(0.7, abs=0.03)
-
-
-@pytest.mark.parametrize("sliding", [0.0, 1.0])
-def test_the_velocity_comes_from_the_feet_that_hold(sliding):
-    r = standing()
-    r.contacts.touching, r.contacts.age, r.contacts.load = True, 1, r.body.weight / 4
-    r.contacts.force[:, 2], r.reading.specific_force[0] = r.body.weight / 4, 0.1  # a bias
-    r.legs.foot_velocity[:, 0] = -0.05
-    r.legs.foot_velocity[0, 0] += sliding
-    for _ in range(1200):
-        tick(r)
-        estimate_base(r.body, r.tuning, r.reading, r.legs, r.contacts, r.terrain, r.estimate)
-    assert r.estimate.velocity == pytest.approx([0.05, 0, 0], abs=0.005)
 
 
 def tread(r, stiffness, damping, springs_back=True):
@@ -213,7 +199,7 @@ def test_a_surprise_that_the_odometry_can_explain_is_no_roughness(doubt, rough):
     r = standing()
     r.contacts.touching, r.contacts.age, r.ground.compliance = True, 10, 0
     survey(r, 10)
-    r.estimate.kalman.covariance[2, 2] = doubt**2
+    r.estimate.velocity_doubt[2] = doubt
     r.estimate.foot[0, 2], r.contacts.age[0] = 0.01, 0
     survey(r)
     assert r.terrain.surprise == pytest.approx(0.01) and (r.terrain.roughness > 0) == rough
