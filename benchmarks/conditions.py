@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import sbip
-from benchmarks.trials import NOISE
+from benchmarks.trials import REALISTIC
 from sbip.sweep.challenges import natural_speed
 
 GROUNDS = ("floor", "springs", "foam", "sand")
@@ -43,7 +43,7 @@ def draw_trial(source: str, seed: int, hard: bool = False) -> Trial:
     if hard:
         ground = "sand" if hazard in ("loose sand", "dune") else "floor"
     duration = 7 * max(math.sqrt(robot.standing_height / GO2_HEIGHT), 1)
-    values = NOISE | unlike_drives(robot, random, hard) | _command(robot, random, duration)
+    values = REALISTIC | unlike_drives(robot, random, hard) | _command(robot, random, duration)
     values["ground"] = _ground(ground, robot, random)
     friction = random.uniform(0.4, 0.9)
     if ground != "sand":  # whose friction is its angle of repose
@@ -60,12 +60,12 @@ def draw_trial(source: str, seed: int, hard: bool = False) -> Trial:
 
 
 def unlike_drives(robot: sbip.Robot, random: np.random.Generator, hard: bool = False) -> Values:
-    """A bare URDF has no armature or damping to scale, so it is given Go2's, by similarity."""
+    """Where there is no armature or damping to scale, those of Go2's maker are, by similarity."""
     joints, torque = 6 + robot.leg_joints, robot.mass * robot.standing_height / (16.1 * GO2_HEIGHT)
     time = math.sqrt(robot.standing_height / GO2_HEIGHT)
     armature, damping = robot.model.armature[joints], robot.model.damping[joints]
     if not armature.any():
-        armature = armature + torque * time**2 * np.array([0.0045, 0.0045, 0.0165])
+        armature = torque * time**2 * np.tile([0.0045, 0.0045, 0.0165], (4, 1))
     if not damping.any():
         damping = damping + torque * time * 0.1
     drives = {

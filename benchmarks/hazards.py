@@ -3,7 +3,8 @@
     python -m benchmarks.hazards [--only ordinary hard limits] [--trials N] [--robots NAME ...]
                                  [--controller sbip POLICY.toml MODULE:FACTORY ...]
 
-A trial fails if the robot falls, faults, or covers under half of the commanded path.
+The robots are realistic, and ours runs behind the bridge's limits and stops. A trial fails if the
+robot falls, is stopped, faults, or covers under half of the commanded path.
 """
 
 import argparse
@@ -15,9 +16,12 @@ import numpy as np
 
 import sbip
 from benchmarks.conditions import GROUNDS, HARD, ORDINARY, draw_trial, stairs, unlike_drives
-from benchmarks.trials import NOISE, Bench, Result, run_parts
+from benchmarks.trials import REALISTIC, Bench, Result, run_parts
 from sbip.analysis.kpi import heading_velocity
-from sbip.runner.choice import choose
+from sbip.bridge.guarded import Guarded
+from sbip.control.adapter import Factory
+from sbip.runner.choice import Choice, choose
+from sbip.runner.locomotion import controller_for
 from sbip.scenario import Scenario
 from sbip.sweep.challenges import natural_speed
 
@@ -31,9 +35,15 @@ _FOOTPRINT = 3.0  # standing heights from the start
 
 def attempt(case: Case) -> Result:
     scenario, choice = case[0], choose(case[1])
-    log = sbip.run(scenario.with_values(choice.values), choice.factory)
+    scenario, factory = scenario.with_values(choice.values), choice.factory
+    if choice == Choice():  # a peer runs as it does best: the bridge would clip its targets
+        rate = scenario.controller.rate
+        factory = Factory(
+            choice.name, lambda robot: Guarded(controller_for(scenario, robot), robot, rate)
+        )
+    log = sbip.run(scenario, factory)
     if (status := log.meta["outcome"]["status"]) != "completed":
-        return {"failure": status}
+        return {"failure": status, "reason": log.meta["outcome"]["reason"]}
     asked, made = log["command"][:, :2], heading_velocity(log["q"], log["v"])[:, :2]
     speed = np.linalg.norm(asked, axis=1)
     along = np.sum(made * asked, axis=1)[speed > 0] / speed[speed > 0]
@@ -72,7 +82,9 @@ def _one_hazard(name: str, kind: str, size: float, seed: int) -> Scenario:
     robot, share = sbip.load_robot(name), seed % _LIMIT_SEEDS / _LIMIT_SEEDS
     height, pace = robot.standing_height, natural_speed(robot)
     speed = min(_LIMIT_SPEED * pace, robot.speed_limits.min() * height / 8)
-    values = NOISE | unlike_drives(robot, np.random.default_rng(seed)) | {"command.forward": speed}
+    values = (
+        REALISTIC | unlike_drives(robot, np.random.default_rng(seed)) | {"command.forward": speed}
+    )
     count = 6 if kind.startswith("stairs") else 1
     if kind == "push":
         values["pushes"] = [{"time": 2 + 2.4 * share * height / pace, "lateral": size}]

@@ -32,6 +32,8 @@ NOISE = {
     "sensors.torque_noise": 0.02,
 }
 """On noisy on-board sensors alone, with the ground unknown."""
+REALISTIC = {"realistic": True, "controller.ground": "estimated", "controller.rate": 500}
+"""With the flaws of a real robot, at the rate of a Go2's bridge."""
 IDEAL = {"drives.armature": 0, "drives.friction": 0, "drives.viscous_friction": 0}
 _QUICK_SECONDS = 3.0
 

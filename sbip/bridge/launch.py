@@ -67,8 +67,10 @@ def drive(
     which by default is `not arm`, the run ends after a fault or once the robot lies down.
     A `route` starts where the robot stands up, with x ahead of it; at its end the robot lies down.
     """
-    limits = limits or Limits()
-    inputs, files = gather({"controller": (meta or {}).get("controller")})
+    limits, meta = limits or Limits(), meta or {}
+    inputs, files = gather(
+        {"robot": meta.get("robot_source"), "controller": meta.get("controller")}
+    )
     with ExitStack() as stack:
         stack.callback(backend.close)
         if route and (controller is None or velocity not in (None, Velocity())):
@@ -95,7 +97,7 @@ def drive(
             "inputs": inputs,
             "outcome": _summary("stopped", "the process was killed", None),
         }
-        recorder = Recorder(Path(out), facts | (meta or {}), controller, first, backend)
+        recorder = Recorder(Path(out), facts | meta, controller, first, backend)
         session = Session(
             backend=backend,
             controller=controller,
@@ -119,7 +121,11 @@ def drive(
         stack.callback(gc.unfreeze)
         outcome = session.run(first)
         status = "completed" if outcome.fault is None else "fault"
-        recorder.journal.note(outcome=_summary(status, outcome.fault, session.supervisor.time))
+        summary = _summary(status, outcome.fault, session.supervisor.time)
+        told = (
+            moment for moment, text in outcome.events[::-1] if text.endswith(f": {outcome.fault}")
+        )
+        recorder.journal.note(outcome=summary | {"fault_time": next(told, None)})
         outcome.log = recorder.close(files)
         return outcome
 

@@ -15,14 +15,17 @@ from sbip.control.adapter import as_rows, fault_of
 from sbip.control.locomotion import LocomotionController
 from sbip.core.editable import edited
 from sbip.core.errors import InputError
+from sbip.core.files import build
 from sbip.core.log import Log
 from sbip.core.signals import Measurement, Velocity
+from sbip.planning.choices import Gait
 from sbip.policy import load_policy
 from sbip.robot import Robot, load_robot
 from sbip.runner.choice import Choice
 from sbip.runner.locomotion import controller_for
 from sbip.scenario import Scenario, scenario_from_table
 from sbip.scenario.inputs import originals
+from sbip.scenario.source import robot_of
 
 
 @dataclass
@@ -102,7 +105,7 @@ def _compare(result: Comparison, new: Any, old: Any, time: float, tolerance: flo
 
 def _bridged_robot(log: Log) -> Robot:
     facts = log.meta["robot"]
-    robot = load_robot(log.meta.get("robot_source", facts["name"]))
+    robot = robot_of(log)
     return derated(robot, facts["torque_limits"], facts["speed_limits"])
 
 
@@ -123,4 +126,6 @@ def _controller(log: Log, choice: Choice | None, scenario: Scenario | None, robo
         policy = choice.policy
     elif policy:
         policy = originals(log, {"controller": logged}).get("controller.policy", policy)
+    if isinstance(settings.get("gait"), dict):
+        settings["gait"] = build(Gait, settings["gait"], "its gait")
     return load_policy(policy, robot) if policy else LocomotionController(robot, **settings)

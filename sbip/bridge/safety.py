@@ -6,12 +6,16 @@ from dataclasses import dataclass, fields
 import numpy as np
 from numpy.typing import NDArray
 
-from sbip.control.adapter import INSIDE, RIDE_THROUGH, command_bounds
+from sbip.control.adapter import INSIDE, RIDE_THROUGH, as_rows, command_bounds
 from sbip.core.errors import InputError
 from sbip.core.signals import Array, JointCommand, Measurement
 from sbip.robot import Robot
+from sbip.robot.envelope import EMERGENCY_SPEED, TIPPED_DEG
 
 _OVERLOAD = 1.2  # of a speed or torque limit, as measured
+_RUNAWAY = 1.1 * EMERGENCY_SPEED
+_THRASHING = 0.25  # s over the speed limit, less half of that under it: no swing lasts so long
+_YIELDING, _WEAKENED = 0.1, 0.5  # of the speed limit: a joint gives way; a motor weakens
 _STALL = 0.5  # s for which a joint may be asked for more than its limit
 _DEAD_DRIVE = 0.1  # s for which a drive may give a small part of a large torque
 _OVERHEATED = 10.0  # °C past the limit, at which there is no time to lie down
@@ -22,11 +26,11 @@ _LARGE, _SMALL_PART = 0.15, 0.1
 class Limits:
     timeout: float = 0.1
     """Seconds without a new reading, or of lateness, or of a frozen controller."""
-    tilt_deg: float = 40.0
+    tilt_deg: float = TIPPED_DEG
     temperature: float = 80.0
     """At which it lies down."""
     joint_margin: float = 0.15
-    """How far a joint may read beyond its range: a lying robot rests on its stops."""
+    """How far a joint may read beyond its range and its flex: a lying robot rests on its stops."""
     forward: float = 1.5
     lateral: float = 0.5
     yaw: float = 1.5
@@ -74,10 +78,11 @@ class Supervisor:
         self.limits, self._period = limits, period
         self.limit = CommandLimiter(robot)
         self._names = list(robot.model.names)[2:]
-        self._torques = robot.torque_limits
-        margin, most = limits.joint_margin, np.append(robot.speed_limits, robot.torque_limits)
-        self._lowest = np.append(robot.lower_limits - margin, -_OVERLOAD * most)
-        self._highest = np.append(robot.upper_limits + margin, _OVERLOAD * most)
+        self._torques, self._speeds = robot.torque_limits, robot.speed_limits
+        margin = limits.joint_margin + robot.compliance * robot.torque_limits
+        most = np.append(_RUNAWAY * self._speeds, _OVERLOAD * self._torques)
+        self._lowest = np.append(robot.lower_limits - margin, -most)
+        self._highest = np.append(robot.upper_limits + margin, most)
         self._upright = math.cos(math.radians(limits.tilt_deg))
         self._readings = b""
         self.time = -math.inf
@@ -99,6 +104,7 @@ class Supervisor:
         self._since: dict[str, float] = {}
         self._stalled_since = np.full(12, math.inf)
         self._dead_since = np.full(12, math.inf)
+        self._too_fast = np.zeros(12)
 
     def check_sensors(
         self, measurement: Measurement, temperatures: Array | None, now: float, moving: bool
@@ -106,8 +112,9 @@ class Supervisor:
         silence = now - self._heard
         self.usable = False
         if self.time < measurement.time < math.inf:
+            elapsed = min(measurement.time - self.time, 2 * self._period)
             self._heard, self.time = now, measurement.time
-            self.suspicion = self._suspect(measurement, temperatures, moving)
+            self.suspicion = self._suspect(measurement, temperatures, moving, elapsed)
             confirmed = self._lasts("sensors", self.suspicion is not None)
             self._lasting = self.suspicion if confirmed else None
         if silence > self.limits.timeout:
@@ -132,18 +139,23 @@ class Supervisor:
         joint = int(hot.argmax())
         return f"temperature limit: {self._names[joint]} is at {temperatures[joint]:.0f} °C"
 
-    def check_command(self, wanted: Array | None) -> str | None:
-        """`wanted` is None when the controller's answer was not five finite vectors of 12."""
-        if self._lasts("command", wanted is None):
-            return "the controller's command is not finite"
-        return None
+    def admit(
+        self, wanted: JointCommand, measurement: Measurement, last: JointCommand
+    ) -> tuple[JointCommand, str | None]:
+        """The command within the limits, or the last if it is unusable; and any reason to stop."""
+        rows = as_rows(wanted)
+        command = last if rows is None else self.limit(rows, measurement)
+        if self._lasts("command", rows is None):
+            return command, "the controller's command is not finite"
+        return command, self._check_drives(measurement)
 
-    def check_drives(self, measurement: Measurement) -> str | None:
+    def _check_drives(self, measurement: Measurement) -> str | None:
         """Compare a usable measurement with the last command that was limited."""
         asked, given = np.abs(self.limit.total), np.abs(measurement.joint_torques)
         # A robot without torque readings gives zeros throughout.
         self._reports_torque = self._reports_torque or bool(given.any())
         dead = (asked > _LARGE * self._torques) & (given < _SMALL_PART * asked)
+        dead &= np.abs(measurement.joint_velocities) < _WEAKENED * self._speeds
         joint = self._lasts_at(self._dead_since, dead & self._reports_torque, _DEAD_DRIVE)
         if joint is not None:
             return (
@@ -162,7 +174,9 @@ class Supervisor:
             return f"missed deadlines: the loop is {self._lateness * 1e3:.0f} ms behind"
         return None
 
-    def _suspect(self, m: Measurement, temperatures: Array | None, moving: bool) -> str | None:
+    def _suspect(
+        self, m: Measurement, temperatures: Array | None, moving: bool, elapsed: float
+    ) -> str | None:
         joints = (m.joint_positions, m.joint_velocities, m.joint_torques)
         imu = (m.orientation, m.angular_velocity, m.linear_acceleration)
         readings = np.concatenate(joints + imu)
@@ -176,6 +190,11 @@ class Supervisor:
         if (cosine := 1 - 2 * (x * x + y * y) / square) < self._upright:
             return f"tilt: {math.degrees(math.acos(max(-1.0, cosine))):.0f}° from upright"
         outside = (readings[:36] < self._lowest) | (readings[:36] > self._highest)
+        # A drive's damper may meet an impact with the motor's peak torque, and that does no harm.
+        outside[24:] &= np.sign(m.joint_torques) * m.joint_velocities > -_YIELDING * self._speeds
+        fast = np.abs(m.joint_velocities) > _OVERLOAD * self._speeds
+        self._too_fast = np.maximum(self._too_fast + np.where(fast, elapsed, -elapsed / 2), 0)
+        outside[12:24] |= fast & (self._too_fast > _THRASHING)
         if outside.any():
             kind, joint = divmod(index := int(outside.argmax()), 12)
             what, unit = (("joint", "rad"), ("speed", "rad/s"), ("torque", "N·m"))[kind]

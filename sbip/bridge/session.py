@@ -13,7 +13,7 @@ from sbip.bridge.recorder import Recorder
 from sbip.bridge.safety import Supervisor
 from sbip.bridge.steering import Request, Steering
 from sbip.bridge.watchdog import Watchdog
-from sbip.control.adapter import as_rows, describe, reset
+from sbip.control.adapter import describe, reset
 from sbip.core.backend import Backend
 from sbip.core.errors import RunError, one_line
 from sbip.core.signals import Measurement, Velocity
@@ -143,10 +143,9 @@ class Session:
         pilot, supervisor = self._pilot, self.supervisor
         if pilot.mode in RESTING or not supervisor.usable:
             return
-        wanted = as_rows(pilot.step(measurement, velocity))
-        if wanted is not None:
-            self._command = supervisor.limit(wanted, measurement)
-        if reason := supervisor.check_command(wanted) or supervisor.check_drives(measurement):
+        wanted = pilot.step(measurement, velocity)
+        self._command, reason = supervisor.admit(wanted, measurement, self._command)
+        if reason:
             pilot.halt(reason)
 
     def _retire(self, reason: str) -> None:

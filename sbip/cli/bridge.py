@@ -1,27 +1,36 @@
 """`sbip bridge`: drive a Go2, or listen to one."""
 
 import argparse
-import math
 import os
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, redirect_stdout, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import sbip
 from sbip.bridge.dds.address import LOOPBACK, resolve
+from sbip.bridge.rehearsal import controller_settings, load_rehearsal, route_of
 from sbip.cli import DONE, FAILED
 from sbip.cli.display import print_table, say
 from sbip.cli.network_options import add_network_options
 from sbip.cli.options import add_code_options, controllers_given
 from sbip.core.errors import InputError, RunError
-from sbip.core.files import build, make_folder, read_toml, result_folders, to_json, without_version
-from sbip.core.signals import Velocity
-from sbip.field.route import Route
+from sbip.core.files import (
+    build,
+    make_folder,
+    read_toml,
+    result_folders,
+    to_json,
+    to_table,
+    without_version,
+)
+from sbip.core.tuning import derive_tuning
 from sbip.planning.choices import GAITS
 from sbip.runner.choice import Choice
-from sbip.scenario import scenario_from_table
+from sbip.scenario import Scenario
+from sbip.scenario.source import read_table
 
 if TYPE_CHECKING:
     from sbip.bridge.go2.backend import Go2
@@ -43,9 +52,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--arm", action="store_true", help="stand up and start without a key press")
     for axis, unit in _AXES.items():
-        add(f"--{axis}", type=float, default=0.0, metavar="V", help=f"{unit}, until it is steered")
-    add("--route", type=Path, metavar="FILE", help="follow its [route], from where the robot is")
-    add("--gait", choices=list(GAITS), help="default: trot")
+        add(f"--{axis}", type=float, metavar="V", help=f"{unit}, until it is steered")
+    rehearsed = parser.add_mutually_exclusive_group().add_argument
+    what = "take its robot, controller, tuning, and command or route, as rehearsed"
+    rehearsed("--scenario", type=Path, metavar="FILE", help=what)
+    rehearsed("--route", type=Path, metavar="FILE", help="the same, for a file with a [route]")
+    add("--robot", metavar="FILE", help="a Go2's robot file, such as a calibrated one")
+    add("--gait", choices=list(GAITS), help="default: the scenario's, or trot")
     first_run = parser.add_mutually_exclusive_group().add_argument
     first_run("--listen", action="store_true", help="send nothing; check the sensors")
     first_run("--check-joints", action="store_true", help="move each joint of a hanging robot")
@@ -57,35 +70,39 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def execute(arguments: argparse.Namespace) -> int:
     address, limits = resolve(arguments.interface, arguments.domain), _limits(arguments.limits)
-    for axis, unit in _AXES.items():
-        if not abs(value := getattr(arguments, axis)) <= (most := getattr(limits, axis)):
-            raise InputError(f"--{axis} must be within ±{most:g} {unit}, not {value:g}")
     if arguments.listen and arguments.arm:
         raise InputError("--listen sends nothing, so it cannot go with --arm")
-    (choice,) = controllers_given(arguments) or [Choice()]
+    scenario = _scenario(arguments, limits)
+    policy = scenario.controller.policy
+    (choice,) = controllers_given(arguments) or [Choice(policy, policy) if policy else Choice()]
     if arguments.controller and (arguments.listen or arguments.check_joints):
         raise InputError("--listen and --check-joints run no controller; leave out --controller")
     if arguments.gait and choice != Choice():
         raise InputError(f"--gait is for sbip's own controller, not for {choice.name}")
-    route = arguments.route and _route(arguments, limits)
+    if scenario.tuning and choice != Choice():
+        raise InputError(
+            f"{scenario.source}: [tuning] is for sbip's own controller, not for {choice.name}"
+        )
 
     from sbip.bridge.dds.network import Network
     from sbip.bridge.go2.backend import Go2
     from sbip.bridge.go2.limits import cautious_go2
 
-    robot = cautious_go2()
+    robot = cautious_go2(scenario.robot)
+    derive_tuning(scenario.tuning, robot.mass, robot.standing_height)  # refuses what cannot be
     go2 = Go2(Network(address), robot, released=arguments.released)
     if arguments.listen:
         return _listen(arguments, go2, robot, limits)
-    return _drive(arguments, go2, robot, limits, choice, route)
+    return _drive(arguments, go2, robot, limits, choice, scenario)
 
 
-def _controller(choice: Choice, robot: "Robot", gait: str, rate: float) -> tuple[Any, Any]:
+def _controller(choice: Choice, robot: "Robot", scenario: Scenario, rate: float) -> tuple[Any, Any]:
     """The controller, and what the log says of it."""
     if choice.factory:
         return choice.factory(robot), choice.name
     if not choice.policy:
-        return sbip.LocomotionController(robot, gait=gait, rate=rate), {"gait": gait, "rate": rate}
+        settings = controller_settings(scenario) | {"rate": rate}
+        return sbip.LocomotionController(robot, **settings), to_table(settings)
     policy = sbip.load_policy(choice.policy, robot)
     try:
         policy.description.require_observable(rate, has_state=False)
@@ -104,19 +121,26 @@ def _limits(path: Path | None) -> "Limits":
     return build(Limits, table, path)
 
 
-def _route(arguments: argparse.Namespace, limits: "Limits") -> Route:
-    """From a file with that table alone, or from the scenario that rehearsed it."""
-    path = arguments.route
-    if arguments.listen or arguments.check_joints or any(getattr(arguments, a) for a in _AXES):
-        raise InputError("--route cannot go with a velocity, --listen or --check-joints")
-    if "route" not in (table := read_toml(path)):
+def _scenario(arguments: argparse.Namespace, limits: "Limits") -> Scenario:
+    """The rehearsal, if there is one, with the options in place of its own keys."""
+    path = arguments.route or arguments.scenario
+    given = {a: value for a in _AXES if (value := getattr(arguments, a)) is not None}
+    if arguments.route and "route" not in read_table(path, None)[0]:
         raise InputError(f"{path}: has no [route] table")
-    scenario = scenario_from_table({"robot": "go2"} | table, path, path.parent)
-    if scenario.route.speed > limits.forward:
+    scenario = load_rehearsal(path, arguments.robot)
+    if scenario.route and (arguments.listen or arguments.check_joints or any(given.values())):
+        raise InputError("a route cannot go with a velocity, --listen or --check-joints")
+    if scenario.route and scenario.route.speed > limits.forward:
         raise InputError(f"{path}: route.speed must be within the limit of {limits.forward:g} m/s")
-    return scenario.route.seen_from(
-        scenario.start.position, math.radians(scenario.start.heading_deg)
-    )
+    for axis, unit in _AXES.items():
+        value, most = given.get(axis, getattr(scenario.command, axis)), getattr(limits, axis)
+        if not abs(value) <= most:
+            what = f"--{axis}" if axis in given else f"{path}: command.{axis}"
+            raise InputError(f"{what} must be within ±{most:g} {unit}, not {value:g}")
+    settings = replace(scenario.controller, gait=arguments.gait or scenario.controller.gait)
+    chosen = replace(scenario, command=replace(scenario.command, **given), controller=settings)
+    object.__setattr__(chosen, "source", scenario.source)
+    return chosen
 
 
 def _listen(arguments: argparse.Namespace, go2: "Go2", robot: "Robot", limits: "Limits") -> int:
@@ -138,7 +162,7 @@ def _drive(
     robot: "Robot",
     limits: "Limits",
     choice: Choice,
-    route: Route | None,
+    scenario: Scenario,
 ) -> int:
     from sbip.bridge.go2.translate import RATE
     from sbip.bridge.handset import Handset
@@ -153,7 +177,7 @@ def _drive(
         stack.enter_context(redirect_stdout(sys.stderr))  # a user's controller may print
         controller, settings = None, None
         if not arguments.check_joints:
-            controller, settings = _controller(choice, robot, arguments.gait or "trot", RATE)
+            controller, settings = _controller(choice, robot, scenario, RATE)
         sources: list[Any] = [Handset(go2), ros]
         if has_terminal:
             sources.insert(1, stack.enter_context(closing(Keyboard(sys.stdin.fileno()))))
@@ -165,14 +189,14 @@ def _drive(
             folder,
             rate=RATE,
             arm=arguments.arm,
-            velocity=Velocity(arguments.forward, arguments.lateral, arguments.yaw),
-            route=route,
+            velocity=scenario.command,
+            route=route_of(scenario),
             duration=arguments.duration,
             sources=sources,
             observers=[ros.publish],
             limits=limits,
             attended=has_terminal or not arguments.arm,
-            meta={"name": "bridge", "robot_source": "go2", "controller": settings},
+            meta={"name": "bridge", "robot_source": scenario.robot, "controller": settings},
         )
     if arguments.json:
         print(to_json(vars(outcome)))

@@ -14,7 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "scenario",
         nargs="?",
         default="go2_soft",
-        help="its ground, sensors, drives, payload and pushes are used (default: go2_soft)",
+        help="gives the robot, realistic unless it says not, and its world (default: go2_soft)",
     )
     add_network_options(parser, "default: 1", "default: until Ctrl-C")
     parser.add_argument(
@@ -35,11 +35,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(arguments: argparse.Namespace) -> int:
     from sbip.bridge.dds.address import resolve
     from sbip.runner.choice import import_own
-    from sbip.scenario import load_scenario
+    from sbip.scenario.source import load_scenario, read_table
 
     for module in arguments.imports:
         import_own(module)
     address, scenario = resolve(domain=arguments.domain), load_scenario(arguments.scenario)
+    if scenario.kind == "locomotion" and "realistic" not in read_table(arguments.scenario, None)[0]:
+        scenario = load_scenario(arguments.scenario, {"realistic": True})
 
     from sbip.bridge.dds.network import Network
     from sbip.bridge.go2.standin import Link

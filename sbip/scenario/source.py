@@ -66,9 +66,8 @@ def _find_policy(name: str, folder: Location) -> str:
 def robot_source(log: Log) -> str:
     """The name or the path of a quadruped log's robot; the log's own copy, if that has changed."""
     table = log.meta.get("scenario") or {}
-    if "robot" not in table:
-        return str(log.meta.get("robot_source", log.meta["robot"]["name"]))
-    return str(originals(log, {"robot": table["robot"]}).get("robot", table["robot"]))
+    source = table.get("robot") or log.meta.get("robot_source", log.meta["robot"]["name"])
+    return str(originals(log, {"robot": source}).get("robot", source))
 
 
 def robot_of(log: Log) -> Robot:

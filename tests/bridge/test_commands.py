@@ -19,7 +19,7 @@ from sbip.cli import main
         ("serve anymal_c_soft", 'robot must be "go2"'),
         ("serve --loss 5", "loss must be a share from 0 to 1"),
         ("serve --delay 10", "delay must be from 0 to 1 s"),
-        ("replay nowhere.npz", "nowhere.npz: cannot be read"),
+        ("replay nowhere.npz", "nowhere.npz: no such file"),
     ],
 )
 def test_bad_input_is_one_line(words, message, capsys):

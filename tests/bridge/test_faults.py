@@ -114,7 +114,7 @@ def signalled(number):
     return lambda _: signal.raise_signal(number)
 
 
-TILTED = [np.cos(0.4), np.sin(0.4), 0, 0]
+TILTED = [np.cos(0.55), np.sin(0.55), 0, 0]
 # The injection, the reason, and the seconds for which it must last before it is a fault.
 FAULTS = {
     "no states": (silence, "stale sensors", 0.1),
@@ -125,9 +125,10 @@ FAULTS = {
     "zero quaternion": (reading("imu_state", "quaternion", ..., 0), "unit quaternion", 0.01),
     "one long tick": (slow(0.11), "missed deadlines", 0.11),
     "many slow ticks": (slow(0.01), "missed deadlines", 0.17),
-    "tilt": (reading("imu_state", "quaternion", ..., TILTED), "tilt: 46°", 0.01),
-    "joint range": (reading("motor_state", "q", 0, 1.25), "joint limit: FR_hip", 0.01),
+    "tilt": (reading("imu_state", "quaternion", ..., TILTED), "tilt: 63°", 0.01),
+    "joint range": (reading("motor_state", "q", 0, 1.3), "joint limit: FR_hip", 0.01),
     "joint speed": (reading("motor_state", "dq", 5, -40), "speed limit: FL_calf", 0.01),
+    "thrashing": (reading("motor_state", "dq", 5, 20), "speed limit: FL_calf", 0.26),
     "torque read": (reading("motor_state", "tau_est", 7, 30), "torque limit: RR_thigh", 0.01),
     "torque asked": (stalled, "torque limit: FL_hip", 0.5),
     "heat": (reading("motor_state", "temperature", 11, 95), "temperature limit: RL_calf", 0.01),
