@@ -13,6 +13,7 @@ from typing import Any
 import sbip
 from sbip.cli import main as command
 from sbip.field.survey import survey
+from sbip.recordings.logs import recording_of
 
 ROUTE = [[5, 0], [5, 4], [1, 4], [4, 8], [6, 8]]  # 20 m
 
@@ -37,7 +38,9 @@ def main() -> None:
     patch = {"x_min": 2, "x_max": 4, "stiffness": 2000}
     for name, controller in walkers.items():
         for ground in (*grounds, {}, {"material": "sand"}, {"patches": [patch]}):
-            found = survey(walk(controller, {"ground": ground, "duration": 14}), robot)
+            found = survey(
+                recording_of(walk(controller, {"ground": ground, "duration": 14}), robot)
+            )
             print(name, ground, "→", f"{found.usual.stiffness:.0f} N/m,", found.table)
         for material in ("sand", "firm_sand"):
             for seed in range(3):

@@ -21,13 +21,16 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def execute(arguments: Namespace) -> int:
+    from sbip.field.lie import lie_of
+    from sbip.field.motion import motions_of
     from sbip.field.survey import survey
-    from sbip.recordings.logs import as_log
+    from sbip.field.words import in_words
     from sbip.soil.shape import MAX_REGIONS
 
     recording = recording_given(arguments.path, arguments.robot, arguments.columns)
     with about(arguments.path):
-        found = survey(as_log(recording), recording.robot)
+        found = survey(recording, motions := motions_of(recording))
+    words = in_words(found, lie_of(motions, recording.robot))
     if len(found.table.get("patches", ())) == MAX_REGIONS:
         note(f"the table holds only the first {MAX_REGIONS} patches, which is a scenario's limit")
     usual, stretches = found.usual, [asdict(each) for each in found.stretches]
@@ -37,12 +40,13 @@ def execute(arguments: Namespace) -> int:
         note(f"wrote {write_text(target, found.to_toml())}")
     if arguments.json:
         more = {"steps": len(found.steps.time), "stretches": stretches, "ground": found.table}
-        print(to_json(result | more))
+        print(to_json(result | more | {"words": words}))
         return DONE
     rows = [
         (s.start, s.end, *(("firm", None) if s.firm else (s.stiffness, s.damping)), s.steps)
         for s in found.stretches
     ]
+    say(f"{words}\n")
     print_table(["from, m", "to, m", "stiffness, N/m", "damping, N·s/m", "steps"], rows)
     say(f"\n{found.to_toml().rstrip()}")
     return DONE

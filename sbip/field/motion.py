@@ -1,17 +1,19 @@
 """How a recorded robot moved, by the estimators alone on its sensors."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pinocchio as pin
 
 from sbip.control.estimator import Estimator
 from sbip.core.errors import InputError
-from sbip.core.signals import Array
+from sbip.core.signals import GRAVITY, Array
 from sbip.recordings.recording import Recording
 from sbip.recordings.statics import on_its_feet
 
 _ROWS = 190.0  # a second, at least, where the recording has them
+_HARDEST = 1e-3  # of the standing height, under the whole weight
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,8 @@ class Motion:
     contacts: Array
     stiffness: Array
     """Of the ground, as believed at the time."""
+    steps: list[tuple[int, int, float, float]] = field(default_factory=list)
+    """The row and leg of each that the estimator fitted, and its stiffness and damping."""
 
 
 def motions_of(recording: Recording) -> list[Motion]:
@@ -51,7 +55,9 @@ def _estimate(recording: Recording) -> Motion:
     estimator, every = Estimator(robot, min(rate, 20_000)), max(int(rate / _ROWS), 1)
     time, model, data = recording.time[::every], robot.model, robot.model.createData()
     shapes = (19,), (18,), (4, 3), (4,), (4,), ()
-    motion = Motion(time, *(np.zeros((len(time), *shape)) for shape in shapes))
+    arrays: list[Any] = [np.zeros((len(time), *shape)) for shape in shapes]
+    motion, believed, counted = Motion(time, *arrays), estimator.telemetry[0], np.zeros(4)
+    hardest = _HARDEST * robot.standing_height / (robot.mass * GRAVITY)
     placements = [data.oMf[model.getFrameId(name)] for name in robot.feet]
     for row, measurement in enumerate(recording):
         estimator.update(measurement)
@@ -62,4 +68,9 @@ def _estimate(recording: Recording) -> Motion:
             motion.feet[at] = [placement.translation for placement in placements]
             motion.contacts[at] = estimator.status.contacts
             motion.stiffness[at] = estimator.ground.stiffness
+            for leg in np.flatnonzero(believed["fitted_steps"] > counted).tolist():
+                stiffness = 1 / max(believed["step_compliance"][leg], hardest)
+                damping = max(believed["step_lag"][leg], 0.0) * stiffness
+                motion.steps.append((at, leg, stiffness, damping))
+            counted[:] = believed["fitted_steps"]
     return motion

@@ -1,7 +1,7 @@
 """Footfalls become stretches of like ground, and those a `[ground]` table."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -10,15 +10,16 @@ import numpy as np
 from scipy.ndimage import median_filter
 
 from sbip.core.errors import InputError
-from sbip.core.log import Log
 from sbip.core.signals import GRAVITY, Array
 from sbip.field.footfalls import Footfalls, distances, footfalls
-from sbip.robot import Robot
+from sbip.field.motion import Motion, motions_of
+from sbip.recordings.recording import Recording
 from sbip.soil.shape import MAX_REGIONS
 
 FIRM_RATIO = 0.015
 """The sinkage ratio below which the legs cannot tell ground from a floor."""
 _LEAST_STEPS = 6
+_LEAST_RATE = 190.0  # Hz: a foot takes its load in a few hundredths of a second
 _UNLIKE = math.log(1.5)
 _HALF_WIDTH = 1.5  # standing heights to each side of the path, for which a stretch speaks
 
@@ -67,8 +68,12 @@ class Survey:
         return "\n".join(lines).replace("'", '"') + "\n"
 
 
-def survey(log: Log, robot: Robot) -> Survey:
-    steps = footfalls(log, robot)
+def survey(recording: Recording, motions: Sequence[Motion] | None = None) -> Survey:
+    """`motions` spares estimating them again."""
+    if (rate := recording.rate) < _LEAST_RATE:
+        raise InputError(f"it has {rate:.0f} rows a second, and feeling the ground takes 200")
+    robot, motions = recording.robot, motions or motions_of(recording)
+    steps = footfalls(motions, robot)
     if len(steps.time) < _LEAST_STEPS:
         raise InputError(f"it has {len(steps.time)} steps; feeling the ground takes {_LEAST_STEPS}")
     firm_above = robot.mass * GRAVITY / (2 * FIRM_RATIO * robot.standing_height)

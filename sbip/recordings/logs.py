@@ -11,8 +11,8 @@ from sbip.core.log import Log
 from sbip.core.signals import GRAVITY, Array
 from sbip.recordings.clock import advancing
 from sbip.recordings.recording import SENSORS, Recording
-from sbip.recordings.statics import on_its_feet
 from sbip.robot import Robot
+from sbip.robot.sensors import SensorErrors
 
 
 def recording_of(log: Log, robot: Robot) -> Recording:
@@ -30,6 +30,8 @@ def recording_of(log: Log, robot: Robot) -> Recording:
         q, v = np.array(log["q"]), np.array(log["v"])
         if not (np.isfinite(q).all() and q[:, 3:7].any(axis=1).all()):
             raise InputError("its poses are not all numbers")
+        # The true state has neither the robot's flex nor its sensors' errors.
+        robot = replace(robot, compliance=np.zeros(12), sensors=SensorErrors())
         felt = ideal_accelerometer(log["time"], q[:, 3:7], v[:, :3])
         sensors = [q[:, 7:], v[:, 6:], log["torque"], q[:, 3:7], v[:, 3:6], felt]
     whole = np.isfinite(np.column_stack([log["time"], *sensors])).all(axis=1)
@@ -40,20 +42,6 @@ def recording_of(log: Log, robot: Robot) -> Recording:
     arrays: list[Any] = [np.array(each[rows[clock.rows]], float) for each in sensors]
     x, y = log["q"][0, :2].tolist() if log.meta["kind"] == "locomotion" else (0.0, 0.0)
     return replace(Recording(robot, clock.time, *arrays), start=(x, y))
-
-
-def as_log(recording: Recording) -> Log:
-    """With a mode that tells when it is on its feet."""
-    mode = np.zeros(len(recording), int)
-    for rows in on_its_feet(recording):
-        mode[rows][1:] = 1
-    channels = {f"measured_{name}": getattr(recording, name) for name in SENSORS}
-    meta = {"kind": "locomotion", "modes": ["other", "walk"]}
-    robot = {"joint_names": list(recording.robot.model.names)[2:]}
-    start = np.broadcast_to(recording.start, (len(recording), 2))
-    return Log(
-        {"time": recording.time, "mode": mode, "q": start} | channels, meta | {"robot": robot}
-    )
 
 
 def ideal_accelerometer(time: Array, orientation: Array, velocity: Array) -> Array:

@@ -10,6 +10,7 @@ import sbip
 from sbip.cli import main
 from sbip.field import survey as surveying
 from sbip.field.survey import survey
+from sbip.recordings.logs import recording_of
 
 PATCH = {"x_min": 1.0, "x_max": 2.0, "stiffness": 1500, "damping": 60}
 
@@ -29,7 +30,7 @@ def robot():
 )
 def test_it_finds_the_ground_that_was_simulated(stiffness, damping, state, time, robot):
     log = walk({"stiffness": stiffness, "damping": damping}, time, **{"controller.state": state})
-    found = survey(log, robot)
+    found = survey(recording_of(log, robot))
     assert found.usual.stiffness == pytest.approx(stiffness, rel=0.15)
     assert found.usual.damping == pytest.approx(damping, rel=0.2)
     assert len(found.stretches) == 1 and not found.usual.firm

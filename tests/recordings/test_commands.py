@@ -57,12 +57,11 @@ def test_its_report_says_what_the_ground_is(raw, capsys):
     assert "--time-unit does not apply" in capsys.readouterr().err
 
 
-def test_the_controller_replays_it(raw, tmp_path, capsys):
-    (path := tmp_path / "a.csv").write_text("\n".join(raw[0].read_text().splitlines()[:1401]))
-    assert main(["replay", str(path), "--json"]) == 0
+def test_the_controller_replays_it(raw, capsys):
+    assert main(["replay", str(raw[0]), "--json"]) == 0
     result = json.loads(capsys.readouterr().out)
-    assert result["fault"] is None and result["ticks"] == pytest.approx(1200, abs=20)
-    assert result["distance"] == pytest.approx(raw[1] - 1.5, rel=0.1)
+    assert result["fault"] is None and result["ticks"] == pytest.approx(2400, abs=20)
+    assert result["distance"] == pytest.approx(raw[1], rel=0.1)
 
 
 def test_a_replay_tells_of_a_fault(raw, tmp_path, capsys):

@@ -13,6 +13,7 @@ from sbip.field.survey import Survey, survey
 from sbip.plots.figures import Figure, figure, line, packed
 from sbip.plots.page import Page
 from sbip.plots.panels import GREY, Panel, Series
+from sbip.recordings.logs import recording_of
 from sbip.scenario.source import robot_of
 
 
@@ -71,7 +72,7 @@ def add_energy(page: Page, log: Log) -> None:
 
 def add_ground_map(page: Page, log: Log) -> None:
     try:
-        found = survey(log, robot_of(log))
+        found = survey(recording_of(log, robot_of(log)))
     except InputError:  # it took no steps, or its robot's files are gone
         return
     page.section("Ground map")

@@ -18,14 +18,13 @@ from sbip.field.words import in_words
 from sbip.plots.figures import figure, line
 from sbip.plots.page import Page
 from sbip.plots.panels import Panel, Series
-from sbip.recordings.logs import as_log
 from sbip.recordings.recording import Recording
 
 
 def walk_page(title: str, recording: Recording, robot_facts: dict[str, Any]) -> Page:
     robot, motions = recording.robot, motions_of(recording)
     try:
-        found, doubt = survey(as_log(recording), robot), None
+        found, doubt = survey(recording, motions), None
     except InputError as error:
         found, doubt = None, f"It has no map: {error}."
     log, words = _log(recording, motions, robot_facts), in_words(found, lie_of(motions, robot))
@@ -42,7 +41,8 @@ def walk_page(title: str, recording: Recording, robot_facts: dict[str, Any]) -> 
     if found:
         field.add_survey(page, found)
     time, q, v, feet, loads, contacts, stiffness = (
-        _joined(motions, name) for name in Motion.__annotations__
+        _joined(motions, name)
+        for name in ("time", "q", "v", "feet", "loads", "contacts", "stiffness")
     )
     floor = np.where(contacts > 0, feet[..., 2] - robot.foot_radius, np.nan)
     page.panels(
