@@ -14,6 +14,7 @@ from sbip.core.signals import GRAVITY, Array
 from sbip.field.footfalls import Footfalls, distances, footfalls
 from sbip.field.motion import Motion, motions_of
 from sbip.recordings.recording import Recording
+from sbip.soil.laws import sphere_in_sand
 from sbip.soil.shape import MAX_REGIONS
 
 FIRM_RATIO = 0.015
@@ -21,6 +22,10 @@ FIRM_RATIO = 0.015
 _LEAST_STEPS = 6
 _LEAST_RATE = 190.0  # Hz: a foot takes its load in a few hundredths of a second
 _UNLIKE = math.log(1.5)
+# By the sinkage ratio, the share of its sinking that springs give a foot back, and sand does not.
+# Deep springs lag behind a rising foot; in shallow sand, the leg's own flex comes back.
+_YIELDING = (0.1, 0.2), (0.37, 0.25)
+_STEEPER = 1.65  # sand's slope under a step over its secant to half the weight, in simulated trots
 _HALF_WIDTH = 1.5  # standing heights to each side of the path, for which a stretch speaks
 
 
@@ -34,15 +39,21 @@ class Stretch:
     damping: float
     firm: bool
     steps: int
+    hardness: float | None = None
+    """Of the sand that it is like, N/cm³; None if it springs back."""
 
     @property
     def name(self) -> str:
+        if self.hardness:
+            return f"sand of hardness {self.hardness:.2g}"
         return "hard" if self.firm else f"soft, of {float(f'{self.stiffness:.2g}'):g} N/m"
 
     @property
     def keys(self) -> dict[str, Any]:
         if self.firm:
             return {"material": "rigid"}
+        if self.hardness:
+            return {"law": "granular", "hardness": float(f"{self.hardness:.3g}")}
         figures = {"stiffness": self.stiffness, "damping": max(self.damping, 1e-3)}
         return {key: float(f"{value:.3g}") for key, value in figures.items()}
 
@@ -76,7 +87,8 @@ def survey(recording: Recording, motions: Sequence[Motion] | None = None) -> Sur
     steps = footfalls(motions, robot)
     if len(steps.time) < _LEAST_STEPS:
         raise InputError(f"it has {len(steps.time)} steps; feeling the ground takes {_LEAST_STEPS}")
-    firm_above = robot.mass * GRAVITY / (2 * FIRM_RATIO * robot.standing_height)
+    load = robot.mass * GRAVITY / 2
+    firm_above = load / (FIRM_RATIO * robot.standing_height)
     order = np.argsort(steps.along, kind="stable")
     along, stiffness, damping = steps.along[order], steps.stiffness[order], steps.damping[order]
     level = np.log(stiffness.clip(max=1.5 * firm_above))
@@ -84,7 +96,11 @@ def survey(recording: Recording, motions: Sequence[Motion] | None = None) -> Sur
 
     def stretch(rows: Any, start: float, end: float) -> Stretch:
         k, c = float(np.median(stiffness[rows])), float(np.median(damping[rows]))
-        return Stretch(float(start), float(end), k, c, k > firm_above, len(stiffness[rows]))
+        least = np.interp(load / k / robot.standing_height, *_YIELDING)
+        yields = k <= firm_above and np.mean(steps.rebound[order][rows] < least) > 0.5
+        sand = load / float(sphere_in_sand(_STEEPER * load / k, robot.foot_radius))
+        count, hardness = len(stiffness[rows]), sand if yields else None
+        return Stretch(float(start), float(end), k, c, k > firm_above, count, hardness)
 
     # The median of all would lie at the edge of the commonest ground's spread, or between grounds.
     middle = np.sort(level)[len(level) // 2]
@@ -94,7 +110,10 @@ def survey(recording: Recording, motions: Sequence[Motion] | None = None) -> Sur
         each.keys | box
         for each in stretches
         if not (each.firm and usual.firm)
-        and abs(math.log(each.stiffness / usual.stiffness)) > _UNLIKE / 2
+        and (
+            abs(math.log(each.stiffness / usual.stiffness)) > _UNLIKE / 2
+            or each.keys.keys() != usual.keys.keys()
+        )
         for box in _boxes(steps.path, each.start, each.end, _HALF_WIDTH * robot.standing_height)
     ]
     table = usual.keys | ({"patches": patches[:MAX_REGIONS]} if patches else {})

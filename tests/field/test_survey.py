@@ -33,7 +33,17 @@ def test_it_finds_the_ground_that_was_simulated(stiffness, damping, state, time,
     found = survey(recording_of(log, robot))
     assert found.usual.stiffness == pytest.approx(stiffness, rel=0.15)
     assert found.usual.damping == pytest.approx(damping, rel=0.2)
-    assert len(found.stretches) == 1 and not found.usual.firm
+    assert len(found.stretches) == 1 and not found.usual.firm and found.usual.hardness is None
+
+
+def test_two_sands_are_told_apart_and_rehearsed(robot):
+    harder = {"x_min": 2.0, "law": "granular", "hardness": 4.0}
+    log = walk({"law": "granular", "hardness": 2.0, "patches": [harder]}, 9)
+    found = survey(recording_of(log, robot))
+    assert [each.hardness for each in found.stretches] == pytest.approx([2, 4], rel=0.2)
+    assert found.stretches[0].end == pytest.approx(2, abs=0.3)
+    energy = sbip.kpis(walk(found.table, 9))["energy_wh"]
+    assert energy == pytest.approx(sbip.kpis(log)["energy_wh"], rel=0.1)
 
 
 def test_a_patch_in_a_floor_is_placed_from_the_sensors_alone(tmp_path, capsys):
