@@ -44,10 +44,14 @@ def attempt(case: Case) -> Result:
     log = sbip.run(scenario, factory)
     if (status := log.meta["outcome"]["status"]) != "completed":
         return {"failure": status, "reason": log.meta["outcome"]["reason"]}
-    asked, made = log["command"][:, :2], heading_velocity(log["q"], log["v"])[:, :2]
+    made = heading_velocity(log["q"], log["v"])
+    return {"failure": shortfall(log["command"][:, :2], made[:, :2])}
+
+
+def shortfall(asked: np.ndarray, made: np.ndarray) -> str | None:
     speed = np.linalg.norm(asked, axis=1)
     along = np.sum(made * asked, axis=1)[speed > 0] / speed[speed > 0]
-    return {"failure": "short" if along.sum() < speed.sum() / 2 else None}
+    return "short" if along.sum() < speed.sum() / 2 else None
 
 
 def _passes(runs: Iterable[Result]) -> str:
