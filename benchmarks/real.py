@@ -78,12 +78,14 @@ def follow(path: Path) -> Result:
     plain = plain_filter(measurements, loads)[-1] + height[0] - height[-1] + floor
     moving = np.abs([each.joint_velocities for each in measurements]).max(axis=1) > _STILL
     still = np.convolve(moving, np.ones(_STILL_ROWS), "same") == 0
+    replayed = replay_recording(recording, sbip.LocomotionController(GO2, rate=_RATE))
     return {
         "standing": speed[still].max(initial=0),
         "height": abs(floor),
         "plain": abs(plain),
         "softest": stiffness.min(),
-        "fault": replay_recording(recording, sbip.LocomotionController(GO2, rate=_RATE)).fault,
+        "replayed": replayed.least_stiffness,
+        "fault": replayed.fault,
     }
 
 
@@ -97,6 +99,7 @@ def recordings(bench: Bench) -> None:
         ("Height error at the end, m", "height", np.max),
         ("The same, by a plain Kalman filter", "plain", np.max),
         ("The softest ground believed, N/m", "softest", np.min),
+        ("The same, by the whole controller in open loop", "replayed", np.min),
     ):
         bench.row([label, np.median(column(runs, key)), worst(column(runs, key))])
     bench.row(["Faults of the whole controller", None, sum(bool(run["fault"]) for run in runs)])

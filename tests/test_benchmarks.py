@@ -37,7 +37,7 @@ def test_a_seed_names_a_trial_and_the_hazards_take_turns():
 
 
 def test_a_trial_is_failed_by_standing_still():
-    scenario = sbip.Scenario(robot="go2", duration=2, command=sbip.Velocity(0.5))
+    scenario = sbip.Scenario(robot="go2", duration=2, command=sbip.Velocity(0.5), realistic=True)
     assert attempt((scenario, "sbip")) == {"failure": None}
     standing = scenario.with_values({"controller.gait": "stand"})
     assert attempt((standing, "sbip")) == {"failure": "short"}

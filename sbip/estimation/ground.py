@@ -79,6 +79,10 @@ def estimate_ground(
         smoothing = 1.0 if reading.ticks == 2 else blend(dt, _LOAD_FILTER * body.time_scale)
         fit.smooth_load[leg] += smoothing * (load - fit.smooth_load[leg])
         bearing = contacts.touching[leg] and not expectation.unloading[leg]
+        bearing &= (
+            contacts.load[leg] > tuning.touch_force * _ONSET
+            or contacts.age[leg] < tuning.odometry_delay
+        )
         if fit.fitting[leg] and not (bearing and fit.age[leg] < _LONGEST_FIT * body.time_scale):
             _conclude(leg, body, fit)
         speed = dot(row(estimate.foot_velocity, leg), normal)
@@ -190,7 +194,7 @@ def _revised(leg: int, least: float, body: Body, fit: GroundFit) -> tuple[float,
     usual = _USUAL_CHANGE * compliance + _USUAL_RATIO * unit
     doubt = 2 * math.sqrt(fit.covariance[3 * leg + 1, 1])
     surprise = change**4 / (change**4 + (usual**2 + doubt**2) ** 2)
-    weight = 1.0
+    weight = 1.0 if fit.origin_load[leg] == 0 else surprise  # at rest, friction hides the load
     if fit.informed[leg] or fit.stated[0] > 0:
         softer = firmer = 0.0
         for other in range(8):

@@ -68,12 +68,13 @@ _CREEP_DOUBT = 0.04
 _GROUND_MEMORY = 20.0
 _ON_THE_SPOT = 0.2  # of the pace: the speed that stepping on the spot counts for
 _STILL_FOOT = 0.003  # of the pace: the noise in the speed of a leg at rest
+_USUAL_DISAGREEMENT = 0.03  # of the pace
 _KINEMATIC_ERROR = 0.05  # of a foot's speed under the trunk: an encoder's zero is this far off
 _DOUBTS = 3.0  # standard deviations that are no outlier,
 _OUTLIER, _SINKING_OUTLIER = 0.12, 0.025  # up to these paces: ground sinks more often than it rises
 _LEAST_LAG = 0.05  # time scales, as are the next four
 _ACTIVITY_MEMORY = 2.0
-_DISAGREEMENT_MEMORY = 2.0
+_DISAGREEMENT_MEMORY = 1.0
 _LONGEST_STANCE = 4.0
 _LONGEST_STRIDE = 12.0
 _LEAST_LOAD = 0.15  # of half the weight
@@ -238,10 +239,8 @@ def _correct(
     # So are those of a standing robot, at once, if they all do.
     memory = _DISAGREEMENT_MEMORY * body.time_scale
     for axis in range(3):
-        lasting, common = (
-            estimate.disagreement[axis] ** 2 * span / memory,
-            _common_miss(axis, body, stance) ** 2,
-        )
+        excess = max(abs(estimate.disagreement[axis]) - _USUAL_DISAGREEMENT * body.pace, 0.0)
+        lasting, common = excess**2 * span / memory, _common_miss(axis, body, stance) ** 2
         covariance[VELOCITY + axis, VELOCITY + axis] += lasting + common
         for i in range(3):
             share = (reading.rotation[axis, i] / memory) ** 2
@@ -306,14 +305,20 @@ def _weigh_foot(
         )
         variance = noise**2 + (vertical if axis == 2 else sideways) ** 2
         variance += (FLEX_DOUBT * stance.flexing[leg, axis] / time) ** 2
-        # A foot that is taking load may have found softer ground, and one that moves against
-        # the ground's force may be slipping: neither disagrees with the filter.
-        low = high = math.sqrt(variance)
+        # Ground of any softness only sinks under a growing load and rises under a fading one, and a
+        # foot only slips against the ground's force. What is left disagrees with the filter.
         if axis == 2:
-            high += _SOFTEST * unit * max(stance.pressing[leg] / time, 0.0)
-        elif miss * estimate.settled_force[leg, axis] > 0:
-            low = high = abs(miss)
-        beyond = miss - clip(miss, -low, high)
+            speed, giving = (
+                miss + stance.sinking[leg] / time,
+                _SOFTEST * unit * stance.pressing[leg] / time,
+            )
+            slack = noise + _CREEP_DOUBT * stance.creeping[leg] / time
+            beyond = speed - clip(speed, min(giving, 0.0) - noise, max(giving, 0.0) + slack)
+        else:
+            slipping = miss * estimate.settled_force[leg, axis] > 0
+            beyond = (
+                0.0 if slipping else miss - clip(miss, -math.sqrt(variance), math.sqrt(variance))
+            )
         estimate.disagreement[axis] += gain * (beyond - estimate.disagreement[axis])
         # A foot far from the prediction is slipping or sinking, more likely than not.
         most = (_SINKING_OUTLIER if axis == 2 and miss > 0 else _OUTLIER) * body.pace
