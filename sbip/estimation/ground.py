@@ -194,7 +194,8 @@ def _revised(leg: int, least: float, body: Body, fit: GroundFit) -> tuple[float,
     usual = _USUAL_CHANGE * compliance + _USUAL_RATIO * unit
     doubt = 2 * math.sqrt(fit.covariance[3 * leg + 1, 1])
     surprise = change**4 / (change**4 + (usual**2 + doubt**2) ** 2)
-    weight = 1.0 if fit.origin_load[leg] == 0 else surprise  # at rest, friction hides the load
+    # Only a whole step replaces a guess outright: at rest, friction hides the load.
+    weight = 1.0 if fit.origin_load[leg] == 0 and least > 0 else surprise
     if fit.informed[leg] or fit.stated[0] > 0:
         softer = firmer = 0.0
         for other in range(8):
