@@ -41,9 +41,9 @@ def worst(found: Array, expected: Array) -> str:
 
 def penetration() -> None:
     depth, pressure = (v[19:] for v in rigs.pressed_plate(2.0, 0.04))
-    plate = worst(pressure, 2e6 * rigs.li_stress(0, np.pi / 2)[1] * depth)
-    depth, force = (v[7:] for v in rigs.pressed_sphere(Terrain(hardness=2.0), 0.1))
-    sphere = worst(force, 2 * np.array([rigs.li_sphere(0.023, each) for each in depth]))
+    plate = worst(pressure, 2e6 * depth)
+    depth, force = (v[7:] for v in rigs.pressed_sphere(Terrain(hardness=2.0, density=0), 0.1))
+    sphere = worst(force, 2 * np.array([rigs.published_sphere(0.023, each)[2] for each in depth]))
     rows = [("A level plate, 2 to 40 mm deep", plate), ("Go2's foot, 2 to 100 mm deep", sphere)]
     print_table(("Pressed into sand", "Largest error of the force"), rows)
 

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 import sbip
+from benchmarks.bed_rigs import published_stress
 from sbip.core.signals import GRAVITY, Array
-from sbip.sim.granular import NOTHING, force_on, leading, with_element
 from sbip.sim.settings import Drives, Setup, Terrain
 from sbip.sim.simulator import Simulation
+from sbip.soil.granular import stress_on
 
 LIMP = sbip.JointCommand(*np.zeros((5, 12)))
 _IMMOVABLE = 1e9
@@ -22,20 +23,14 @@ GO2_DRIVES = Drives(
 robot_named = cache(sbip.load_robot)
 
 
-def li_stress(tilt: Any, heading: Any) -> tuple[Array, Array]:
-    """αx and αz of Li, Zhang and Goldman's generic medium, in N/cm³, at the angles β and γ."""
-    b, g = 2 * tilt, heading
-    drag = -0.124 * np.cos(b + g) + 0.253 * np.cos(g) + 0.007 * np.cos(g - b) + 0.088 * np.sin(b)
-    lift = 0.206 + 0.169 * np.cos(b) + 0.212 * np.sin(b + g) + 0.358 * np.sin(g)
-    return drag, lift + 0.055 * np.sin(g - b)
-
-
-def li_sphere(radius: float, sinkage: float) -> float:
-    """The force on a sphere that sinks straight down, summed over rings, at hardness 1."""
-    tilt = (np.arange(2000) + 0.5) * np.pi / 4000
-    depth = np.maximum(sinkage - radius * (1 - np.cos(tilt)), 0)
-    area = 2 * np.pi * radius**2 * np.sin(tilt) * np.pi / 4000
-    return float(1e6 * np.sum(li_stress(tilt, np.pi / 2)[1] * depth * area))
+def published_sphere(radius: float, sinkage: float, motion: Any = (0, 0, -1)) -> Array:
+    """The force on a sphere at hardness 1, summed over small elements."""
+    rise, turn = (np.mgrid[:200, :60].reshape(2, -1) + 0.5) / [[200], [60]]
+    cap = min(sinkage / radius, 2)
+    rise = cap * rise - 1
+    ring = np.sqrt(1 - rise**2) * np.exp(2j * np.pi * turn)
+    volumes = (sinkage - radius * (1 + rise)) * 2 * np.pi * radius**2 * cap / len(rise)
+    return 1e6 * volumes @ published_stress(np.column_stack([ring.real, ring.imag, rise]), motion)
 
 
 class Carriage:
@@ -73,7 +68,7 @@ def pressed_sphere(ground: Terrain, depth: float, seconds: float = 1.0) -> tuple
 
 def pressed_plate(hardness: float, depth: float) -> tuple[Array, Array]:
     """Depth and pressure: the plate is the back of a trunk that lies upside down."""
-    carriage = Carriage(Terrain(hardness=hardness))
+    carriage = Carriage(Terrain(hardness=hardness, density=0))
     low, high = carriage.robot.trunk
     carriage.simulation.place(np.r_[1, 0, high[2], 1, 0, 0, 0, carriage.robot.standing[7:]])
     rows, force = carriage.move((0, 0, -depth), 1.0)
@@ -145,14 +140,13 @@ def rotating_leg(curvature: int, hardness: float) -> tuple[float, float]:
         leg = reach / 2 * (-1j * (1 - np.cos(np.pi * share)) - curvature * np.sin(np.pi * share))
     peaks = np.zeros(2)
     for angle in np.linspace(np.pi, -np.pi, 181):
-        points, force = leg * np.exp(1j * angle), np.zeros(3)
-        for place, span in zip((points[1:] + points[:-1]) / 2, np.diff(points), strict=True):
-            motion, normal = -1j * place / abs(place), 1j * span / abs(span)
-            normal *= np.sign((normal / motion).real)
-            volume = abs(span) * width * max(-hip - place.imag, 0.0)
-            n, u = (normal.imag, normal.real, 0.0), (motion.imag, motion.real, 0.0)
-            force += force_on(with_element(NOTHING, n, leading(n, u) * volume), hardness, u)
-        peaks = np.maximum(peaks, force[:2])
+        points = leg * np.exp(1j * angle)
+        places, spans = (points[1:] + points[:-1]) / 2, np.diff(points)
+        motions, normals = -1j * places / abs(places), 1j * spans / abs(spans)
+        normals *= np.sign((normals / motions).real)
+        n, u = (np.column_stack([v.real, 0 * v.real, v.imag]) for v in (normals, motions))
+        volumes = abs(spans) * width * np.maximum(-hip - places.imag, 0.0)
+        peaks = np.maximum(peaks, 1e6 * hardness * (volumes @ stress_on(n, u))[[2, 0]])
     return peaks[0], peaks[1]
 
 

@@ -5,20 +5,22 @@ import math
 import numpy as np
 
 from sbip.core.signals import Array
-from sbip.sim.rows import (
-    DOFS,
-    ROWS,
+from sbip.soil.rows import (
+    EXACTLY,
+    UNROLLED,
     add_pair,
     add_row,
     clear_rows,
     find_response,
     implicit_shares,
+    rows_layout,
     solve_rows,
 )
 from sbip.soil.tables import look_up
 from sbip_kernels.compiled import Box, Record, kernel, layout
 from sbip_kernels.vectors import Triple, cross, dot, moved, norm, triple
 
+DOFS = UNROLLED
 # Where each force is among the rows. A contact takes three slots: normal, then two tangents.
 _DRIVE, _VISCOUS, _HAND = 0, DOFS, 2 * DOFS
 _FACE, _BOTTOM, _SHANK, _END = _HAND + 3, _HAND + 6, _HAND + 9, _HAND + 12
@@ -27,7 +29,7 @@ _STUCK = 1e10
 _FASTEST = 1e3
 
 CELL = layout(
-    rows=ROWS,
+    rows=rows_layout(DOFS, _END),
     unit_wrench=(_END, 6),  # about the tip, of one newton in each slot
     torque_limit=DOFS,
     viscous=float,
@@ -168,7 +170,7 @@ def apply_forces(
     q, v, bias, applied, tip_position, tip_rotation = mujoco
     cell, joints = box[0], len(q)
     rows, tip = cell.rows, triple(tip_position)
-    clear_rows(rows)
+    clear_rows(rows, _END)
     for axis in range(6):
         cell.twist[axis] = 0.0
     for i in range(joints):
@@ -189,7 +191,7 @@ def apply_forces(
     if cell.has_surface:
         rod = tip_rotation[2], tip_rotation[5], tip_rotation[8]
         _add_workpiece(cell, table, jacobian, tip, rod)
-    solve_rows(rows)
+    solve_rows(rows, *EXACTLY)
     for slot in range(_END):
         for i in range(joints):
             applied[i] += rows.jacobian[slot, i] * rows.force[slot]

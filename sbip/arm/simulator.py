@@ -7,13 +7,12 @@ import mujoco
 import numpy as np
 import pinocchio as pin
 
-from sbip.arm.forces import CELL, apply_forces
+from sbip.arm.forces import CELL, DOFS, apply_forces
 from sbip.arm.model import TIP, Arm, ArmMeasurement
 from sbip.arm.workcell import Workcell, tilted_axes
 from sbip.core.errors import InputError
 from sbip.core.signals import GRAVITY, Array, JointCommand
 from sbip.sim.model import set_inertia, wxyz
-from sbip.sim.rows import DOFS
 from sbip.sim.simulator import BadCommand, BlowUp
 from sbip.soil.tables import tabulate
 from sbip.soil.timestep import LONGEST

@@ -14,6 +14,7 @@ from sbip._version import __version__
 __all__ = ["package_versions"]
 
 _PACKAGES = ("numpy", "scipy", "numba", "pin", "mujoco", "mujoco-core", "osqp", "daqp", "casadi")
+_SOIL = "2"  # raise it when the simulated ground changes what it does
 _ROOT = Path(__file__).resolve().parents[2]
 
 
@@ -28,7 +29,7 @@ def _installed() -> dict[str, str]:
     for package in ("sbip", "sbip_kernels", "wbc"):
         for path in sorted((_ROOT / package).rglob("*.py")):
             source.update(path.read_bytes())
-    versions = {"sbip": __version__, "source": source.hexdigest()[:16]}
+    versions = {"sbip": __version__, "source": source.hexdigest()[:16], "soil": _SOIL}
     with suppress(OSError, subprocess.SubprocessError, metadata.PackageNotFoundError, KeyError):
         versions["commit"] = _commit()
     versions["python"] = platform.python_version()

@@ -14,7 +14,7 @@ class Repeat:
     first_difference: float | None
     """When they part."""
     changed: tuple[str, ...]
-    """What the logs say is not as it was: versions, the robot, the controller."""
+    """What the logs say is not as it was: the soil, versions, the robot, the controller."""
 
     def __str__(self) -> str:
         if self.matched:
@@ -35,10 +35,12 @@ def compare_repeat(old: Log, new: Log) -> Repeat:
             if differs.any():
                 first = min(int(differs.argmax()), rows if first is None else first)
     before, now = old.meta.get("versions", {}), new.meta["versions"]
-    changed = [
+    # The first soil's logs do not name it.
+    has_new_soil = "ground" in new.meta.get("scenario", {}) and before.get("soil") != now["soil"]
+    changed = ["the soil"] * has_new_soil + [
         f"{name} ({before[name]:.12} → {now[name]:.12})"
         for name in now
-        if name in before and before[name] != now[name]
+        if name in before and name != "soil" and before[name] != now[name]
     ]
     changed += ["perhaps sbip's source"] * ("source" not in before)
     changed += [

@@ -14,8 +14,8 @@ import numpy as np
 
 from sbip.core.errors import InputError
 from sbip.sim.model import mujoco_spec
-from sbip.sim.points import tangents
 from sbip.sim.simulator import Simulation
+from sbip.soil.elements import tangents
 from sbip.soil.footprints import RIM
 
 _FRAME = 1 / 60

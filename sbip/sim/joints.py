@@ -2,7 +2,7 @@
 
 from sbip.core.signals import Array
 from sbip.sim.records import DRIVE, DRY, LIMIT
-from sbip.sim.rows import add_row, add_stop, find_response, implicit_shares
+from sbip.soil.rows import add_row, add_stop, find_response, implicit_shares
 from sbip_kernels.compiled import Record, kernel
 
 _APPROACH = 100.0  # rad/s: a stop gets its row once a joint this much faster would meet it

@@ -1,5 +1,6 @@
 """A robot's MuJoCo model, built from its Pinocchio model so that the two have the same dynamics."""
 
+from itertools import product
 from typing import Any
 
 import mujoco
@@ -11,7 +12,7 @@ from sbip.robot import Robot
 from sbip.robot.quadruped import Capsule
 from sbip.sim.settings import Payload
 
-__all__ = ["joint_axes", "mujoco_spec", "set_inertia", "wxyz"]
+__all__ = ["joint_axes", "mujoco_spec", "set_inertia", "trunk_points", "wxyz"]
 
 _SHELL, _LIMB, _FOOT = (0.85, 0.45, 0.1, 1), (0.6, 0.62, 0.66, 1), (0.1, 0.1, 0.1, 1)
 
@@ -71,6 +72,12 @@ def mujoco_spec(robot: Robot, payload: Payload | None = None) -> Any:
         shank.add_site(name=name, pos=centre)
         shank.add_geom(name=name, pos=centre, size=(robot.foot_radius, 0, 0), rgba=_FOOT)
     return spec
+
+
+def trunk_points(robot: Robot) -> Array:
+    """The corners of the trunk's box, and the middles of its long lower edges."""
+    x, y, z = np.transpose(robot.trunk)
+    return np.array([(i, j, k) for k, i, j in product(z, x, y)] + [(x.mean(), j, z[0]) for j in y])
 
 
 def wxyz(rotation: Array) -> Array:

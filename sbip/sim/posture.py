@@ -9,12 +9,11 @@ import pinocchio as pin
 from sbip.core.errors import InputError
 from sbip.core.signals import GRAVITY, Array
 from sbip.robot import Robot
-from sbip.sim.granular import DOWN, resting_sphere, sphere
-from sbip.sim.hull import trunk_points
-from sbip.sim.points import in_contact_axes, tangents
+from sbip.sim.model import trunk_points
 from sbip.sim.settings import Setup
 from sbip.soil.laws import Soil
 from sbip.soil.relief import Relief
+from sbip.soil.resting import resting_sphere
 from sbip_kernels.vectors import Triple
 
 _REACHED = 1e-7
@@ -24,8 +23,8 @@ class Posture(NamedTuple):
     q: Array
     torque: Array
     foot_forces: Array
-    motions: tuple[Triple, ...] = (DOWN,) * 4
-    """The direction in which each foot last sank, in contact axes."""
+    motions: tuple[Triple, ...] = ((0.0, 0.0, -1.0),) * 4
+    """The direction in which each foot last sank."""
 
 
 def first_posture(robot: Robot, setup: Setup, relief: Relief, soils: list[Soil]) -> Posture:
@@ -87,13 +86,11 @@ def _at_rest(soil: Soil, normal: Array, force: Array) -> tuple[float, Triple, Ar
     """A foot's sinkage, its last direction of motion, and where from its centre the force acts."""
     sinkage = soil.sinkage_under(max(float(force @ normal), 0))
     if soil.law != "granular":
-        return sinkage, DOWN, -soil.foot_radius * normal
-    up, load = (in_contact_axes(v, tuple(normal)) for v in ((0.0, 0.0, 1.0), tuple(force)))
-    leaning, motion = resting_sphere(soil.foot_radius, soil.hardness, soil.friction, up, load)
+        return sinkage, tuple(-normal), -soil.foot_radius * normal
+    leaning, motion, lever = resting_sphere(soil, normal, force)
     if soil.thickness is not None and leaning > soil.thickness:
         return max(sinkage, soil.thickness), motion, -soil.foot_radius * normal
-    lever = sphere(soil.foot_radius, leaning - soil.foot_radius, 0.0, motion)[1]
-    return leaning, motion, lever @ np.array([normal, *tangents(tuple(normal))])
+    return leaning, motion, lever
 
 
 def _require_bearing(robot: Robot, under: list[Soil]) -> None:

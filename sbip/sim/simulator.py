@@ -13,31 +13,20 @@ from sbip.core.errors import InputError, RunError
 from sbip.core.signals import GRAVITY, Array, JointCommand, Measurement, State
 from sbip.robot import Robot
 from sbip.robot.drives import DriveFigures, with_drives
-from sbip.sim.hull import hull_of, trunk_points
-from sbip.sim.model import mujoco_spec
-from sbip.sim.points import in_contact_axes
+from sbip.sim.model import mujoco_spec, trunk_points
 from sbip.sim.posture import first_posture
 from sbip.sim.realism import flaws_of, with_masses_off
-from sbip.sim.records import WORLD
-from sbip.sim.rows import DOFS
+from sbip.sim.records import DOFS, WORLD
 from sbip.sim.sensors import SensorModel
 from sbip.sim.settings import Setup
 from sbip.sim.stock import StockStepper, add_ground
-from sbip.sim.substep import (
-    BAD_COMMAND,
-    add_obstacles,
-    add_soil,
-    begin_substep,
-    end_tick,
-    finish_substep,
-    read_pose,
-)
+from sbip.sim.substep import BAD_COMMAND, begin_substep, end_tick, finish_substep, read_pose
 from sbip.sim.transmission import longest_timestep
-from sbip.soil.laws import ELASTIC_GIVE, Soil, damping_for
+from sbip.soil.laws import Soil, damping_for
 from sbip.soil.materials import is_rigid
 from sbip.soil.relief import Relief
-from sbip.soil.tables import tabulate
 from sbip.soil.timestep import substeps_per_tick
+from sbip.soil.world import World
 from sbip_kernels.compiled import new_boxed_record
 
 __all__ = ["BadCommand", "BlowUp", "Simulation"]
@@ -50,18 +39,7 @@ _LEAST_FLEX = 0.005  # rad at the torque limit, of a drive that has backlash or 
 _RUBBER_DAMPING = 0.25  # a damping ratio
 _NO_ROTORS = DriveFigures(armature=0, friction=0, viscous_friction=0)
 _IDENTITY = np.eye(DOFS)
-_SOIL_FIGURES = (
-    "friction",
-    "shear_compliance",
-    "rebound",
-    "drag",
-    "suction",
-    "hardness",
-    "cohesion",
-    "shear_modulus",
-    "exponent",
-    "bearing_modulus",
-)
+_OWN_FIELDS = "body", "drives", "ground_work", "push", "tick", "truth"
 
 
 class BlowUp(RunError):
@@ -101,8 +79,6 @@ class Simulation:
         self._stiffness = 1 / np.maximum(self.robot.compliance, _LEAST_FLEX / robot.torque_limits)
         self._is_stock = setup.simulator == "mujoco"
         try:
-            if any(each.density is not None for each in (setup.ground, *setup.ground.patches)):
-                raise InputError("ground.density is for a Bed; the simulator's sand has no inertia")
             self.relief = Relief(setup.ground, setup.start, seed)
             self._soils = setup.ground.soils(robot.mass * GRAVITY / 2, robot.foot_radius)
             self._posture = first_posture(self.robot, setup, self.relief, self._soils)
@@ -113,11 +89,10 @@ class Simulation:
         self.substeps = substeps or self._substeps_needed()
         self.timestep = self.model.opt.timestep = 1 / (rate * self.substeps)
         self._box, self._world = new_boxed_record(WORLD)
-        self._balls = self._world.balls.view(np.recarray)
-        self._describe_robot()
         self._describe_ground()
-        self._blank = self._box.copy()
-        self._inverse_mass, self._push = self._world.rows.inverse_mass, self._world.push
+        self._describe_robot()
+        self._blank = {name: self._box[name].copy() for name in _OWN_FIELDS}
+        self._push = self._world.push
         self.truth: NDArray[Any] = np.asarray(self._box)["truth"]
         """A live one-element structured array: the true values that a log keeps."""
         self._q, self._v = self.truth["q"][0], self.truth["v"][0]
@@ -129,7 +104,9 @@ class Simulation:
         self.reset()
 
     def reset(self) -> Measurement:
-        self._box[:] = self._blank
+        for name, blank in self._blank.items():
+            self._box[name] = blank
+        self.ground.reset()
         self._ticks, self.model.opt.gravity = 0, (0, 0, -GRAVITY)
         self.fall: str | None = None
         """Why the robot counts as fallen, once it has."""
@@ -140,14 +117,12 @@ class Simulation:
         q, torque, forces, motions = self._posture
         mujoco.mj_resetData(self.model, self.data)
         self.data.qpos = np.concatenate([q[:3], np.roll(q[3:7], 1), q[7:]])
-        self._balls.level = np.inf
         self._look()
-        feet, ploughs = self._balls[:4], self._world.ploughs[:4].view(np.recarray)
-        loads = np.maximum(np.sum(forces * feet.normal, axis=1), 0)
+        balls, ploughs, feet = self.ground.balls, self.ground.links.plough, self._world.body.feet
+        loads = np.maximum(np.sum(forces * balls.normal[feet], axis=1), 0)
         # The feet have settled: the soil bears them, and its shear strength has built up.
-        feet.slip, ploughs.was_buried, ploughs.motion = _SETTLED, True, motions
-        for spring, force, normal in zip(ploughs.spring, forces, feet.normal, strict=True):
-            spring[:] = in_contact_axes(tuple(force), tuple(normal))
+        balls.slip[feet], ploughs.motion[balls.link[feet], :3] = _SETTLED, motions
+        ploughs.preload[balls.link[feet]] = np.linalg.norm(forces, axis=1)
         tick = self._world.tick
         tick.torque, tick.foot_force, tick.normal_force = torque, forces, loads
         self._rest_rotors(torque)
@@ -188,7 +163,8 @@ class Simulation:
         self.data.qpos = np.concatenate([q[:3], np.roll(q[3:7], 1), q[7:]])
         self.data.qvel = np.zeros(DOFS) if v is None else v
         mujoco.mju_rotVecQuat(self.data.qvel[:3], self.data.qvel[:3].copy(), self.data.qpos[3:7])
-        self._balls.level, self._balls.sinkage = np.inf, 0.0
+        self.ground.balls.level, self.ground.balls.sinkage = np.inf, 0.0
+        self.ground.links.plough.preload = 0.0
         self._look()
         self._rest_rotors(np.zeros(12))
         self._end_tick()
@@ -218,8 +194,7 @@ class Simulation:
     @property
     def footprints(self) -> Array:
         """Rows of x, y and depth: the prints that the feet can meet again."""
-        prints = self._world.prints
-        return np.array(prints[prints[..., 2] > 0])
+        return self.ground.prints
 
     def _build_model(self) -> None:
         links = with_drives(self.robot, _NO_ROTORS) if self._is_flexible else self.robot
@@ -233,8 +208,9 @@ class Simulation:
             model.dof_damping[:] = 0
         self._site_ids = [model.site(name).id for name in self.robot.feet]
         # Each attribute of MjData makes a new view, which takes longer than most of its uses.
-        self._pose = data.qpos, data.qvel, data.xpos, data.xmat, data.xaxis
-        self._bias, self._applied, self._com = data.qfrc_bias, data.qfrc_applied, data.subtree_com
+        self._pose = data.qpos, data.qvel, data.xpos, data.xmat, data.cdof, data.subtree_com
+        self._applied, self._com = data.qfrc_applied, data.subtree_com
+        self._dynamics = data.crb, model.dof_armature, data.qfrc_bias, self._applied
 
     def _substeps_needed(self) -> int:
         needed = substeps_per_tick(1 / self.rate, self._soils, self._foot_mass())
@@ -264,18 +240,8 @@ class Simulation:
 
     def _describe_robot(self) -> None:
         world, robot, settings = self._world, self.robot, self.flaws.drives
-        world.substeps, world.rows.timestep = self.substeps, self.timestep
-        body, drives = world.body, world.drives
-        body.leg_joints = robot.leg_joints
-        body.link_bodies = self.model.jnt_bodyid[np.r_[0, 1 + robot.leg_joints.ravel()]]
-        balls, bars = hull_of(robot)
-        # MuJoCo finds its own contacts, so only the feet need following there.
-        world.ball_count, world.bar_count = 4 if self._is_stock else len(balls), len(bars)
-        for record, ball in zip(self._balls, balls, strict=False):
-            record.link, record.local, record.radius, record.bearing = ball
-        for record, (link, start, end, radius, ends) in zip(world.bars, bars, strict=False):
-            record.link, record.ends, record.radius, record.balls = link, (start, end), radius, ends
-        body.foot_radius, body.load = robot.foot_radius, robot.mass * GRAVITY / 2
+        world.substeps, body, drives = self.substeps, world.body, world.drives
+        body.knees = self.model.jnt_bodyid[1 + robot.leg_joints[:, 2]]
         body.trunk_points, body.trunk_centre = trunk_points(robot), self.model.body_ipos[1]
         drives.torque_limit, drives.speed_limit = robot.torque_limits, robot.speed_limits
         drives.lower, drives.upper = robot.lower_limits, robot.upper_limits
@@ -293,35 +259,24 @@ class Simulation:
         drives.corner_speed = -1 if settings.corner_speed is None else settings.corner_speed
 
     def _describe_ground(self) -> None:
-        self._box["relief"] = self.relief.box
-        self._has_obstacles = self.setup.ground.has_risers or bool(self._world.relief.is_curved)
-        self._has_soil = any(s.hardness or s.bearing_modulus or s.drag for s in self._soils)
-        # Sand is not tabulated, but the base under it is.
-        laws = [soil.firm_base() if soil.law == "granular" else soil for soil in self._soils]
+        model, names, radius = self.model, self.robot.feet, self.robot.foot_radius
+        if self._is_stock:  # MuJoCo finds its own contacts, so only the feet need following there
+            geoms = feet = [int(model.body(name).geomadr[0]) for name in names]
+        else:
+            feet = [model.geom(name).id for name in names]
+            geoms = feet + [geom for geom in range(model.ngeom) if geom not in feet]
+        self._world.rows.timestep = self.timestep
+        self.ground = ground = World(self._box, model, geoms, self.relief, self._soils, radius)
+        """The soil, and the robot's shapes in it."""
+        self._world.body.feet = balls = [ground.spheres[geom] for geom in feet]
+        ground.balls.is_resolved[balls] = ground.balls.leaves_prints[balls] = True
         if rubber := self.flaws.build.foot_compliance:
-            laws = [_in_series(law, rubber) if is_rigid(law) else law for law in laws]
-        spans, tables = zip(*map(tabulate, laws), strict=True)
-        self._tables = np.array(tables)
-        for record, soil, span in zip(self._world.soils, self._soils, spans, strict=False):
-            nominal = soil.nominal()
-            record.span, record.stiffness, record.damping = span, nominal.stiffness, nominal.damping
-            record.unloading = 0 if soil.unloading is None else soil.unloading
-            record.is_rigid = is_rigid(soil)
-            record.print_share, record.print_limit = soil.footprint
-            record.give_damping = damping_for(0.5, soil.load / ELASTIC_GIVE, soil.load)
-            if soil.law == "granular":
-                record.cover, record.give_damping = soil.thickness or np.inf, soil.damping
-            for name in _SOIL_FIGURES:
-                record[name] = getattr(soil, name)
+            ground.set_laws([_in_series(s, rubber) if is_rigid(s) else s for s in self._soils])
 
     def _own_substep(self, command: Array) -> int:
-        mujoco.mj_solveM(self.model, self.data, self._inverse_mass, _IDENTITY)
-        if not begin_substep(self._box, self._tables, command, self._bias, self._applied):
+        if not begin_substep(self._box, command, *self._dynamics):
             return BAD_COMMAND
-        if self._has_soil:
-            add_soil(self._box)
-        if self._has_obstacles:
-            add_obstacles(self._box, self._grids)
+        self.ground.add_rows()
         trouble = finish_substep(self._box, self._applied)
         if not trouble:
             mujoco.mj_step2(self.model, self.data)

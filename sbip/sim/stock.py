@@ -13,10 +13,8 @@ import numpy as np
 
 from sbip.core.signals import Array
 from sbip.robot import Robot
-from sbip.sim.contacts import contact_point
 from sbip.sim.joints import explicit_torque
-from sbip.sim.points import point_velocity
-from sbip.sim.rows import DOFS
+from sbip.sim.records import DOFS
 from sbip.sim.settings import Setup
 from sbip.sim.substep import (
     BAD_COMMAND,
@@ -27,6 +25,8 @@ from sbip.sim.substep import (
     is_finite,
 )
 from sbip.sim.transmission import transmit
+from sbip.soil.contacts import contact_point
+from sbip.soil.links import find_twist, point_velocity
 from sbip.soil.relief import Relief
 from sbip_kernels.compiled import Box, kernel
 from sbip_kernels.vectors import dot, moved, norm, triple
@@ -161,10 +161,11 @@ def _tally(box: Box, velocity: Array, wrenches: Array, feet: Array) -> int:
         if not abs(velocity[i]) < FASTEST:
             return BLOWN_UP
     for leg in range(4):
-        foot = world.balls[leg]
+        foot = world.balls[body.feet[leg]]
         force, normal = triple(wrenches[feet[leg], 3:]), triple(foot.normal)
         if norm(force) > 0:
-            motion = point_velocity(body, foot.link, contact_point(foot))
+            find_twist(world, world.links[foot.link], body.velocity)
+            motion = point_velocity(world, world.links[foot.link], contact_point(foot))
             tick.foot_slip[leg] += share * norm(moved(motion, normal, -dot(motion, normal)))
             tick.normal_force[leg] += share * max(dot(force, normal), 0.0)
             for axis in range(3):

@@ -1,23 +1,33 @@
-"""The compiled calls of the simulation: the stages of a substep, and the truth after a tick.
-
-The stages are called one by one, so that those that a ground does not need are never compiled.
-"""
+"""The compiled calls of the simulation: what a substep adds to the soil's, and a tick's truth."""
 
 import math
 
 from sbip.core.signals import Array
-from sbip.sim.contacts import add_surface, contact_point, locate_ball, settle_ball
-from sbip.sim.hull import TRUNK
 from sbip.sim.joints import add_drive, add_end_stop
-from sbip.sim.obstacles import add_crest, add_edges, add_trunk_face, add_walls
-from sbip.sim.ploughs import add_buried_ball, add_buried_limb, settle_ploughs
-from sbip.sim.points import base_axis, on_link, point_velocity
-from sbip.sim.records import DRIVE, FIRST_BALL, TRUNK_POINTS
-from sbip.sim.rows import DOFS, clear_rows, solve_rows
+from sbip.sim.points import base_axis
+from sbip.sim.records import DOFS, DRIVE, GROUND, TRUNK_POINTS
 from sbip.sim.transmission import transmit
+from sbip.soil.contacts import contact_point, slip_speed
+from sbip.soil.links import find_twist, invert_mass, linear, point_velocity
+from sbip.soil.locating import locate_tree
+from sbip.soil.ploughs import first_ball_force
+from sbip.soil.records import SUCTION
 from sbip.soil.relief import smooth_surface, step_level
+from sbip.soil.rows import EXACTLY, clear_rows, solve_rows
+from sbip.soil.world import predict, settle
 from sbip_kernels.compiled import Box, Record, kernel
-from sbip_kernels.vectors import Triple, cross, dot, minus, moved, triple
+from sbip_kernels.vectors import (
+    Triple,
+    cross,
+    dot,
+    minus,
+    moved,
+    norm,
+    rotate,
+    row,
+    set_row,
+    triple,
+)
 
 SOUND, BAD_COMMAND, BLOWN_UP = 0, 1, 2
 FASTEST = 1e4  # m/s or rad/s: no robot gets here but by a numerical blow-up
@@ -25,35 +35,36 @@ FASTEST = 1e4  # m/s or rad/s: no robot gets here but by a numerical blow-up
 
 @kernel
 def read_pose(
-    box: Box, grids: Array, qpos: Array, qvel: Array, xpos: Array, xmat: Array, axes: Array
+    box: Box,
+    grids: Array,
+    qpos: Array,
+    qvel: Array,
+    xpos: Array,
+    xmat: Array,
+    cdof: Array,
+    com: Array,
 ) -> None:
     """Take over MuJoCo's kinematics, and find where the robot is in the ground."""
     world = box[0]
     body = world.body
     for i in range(DOFS):
         body.velocity[i] = qvel[i]
-    for link in range(13):
-        for i in range(3):
-            body.link_origins[link, i] = xpos[body.link_bodies[link], i]
-        for i in range(9):
-            body.link_axes[link, i] = xmat[body.link_bodies[link], i]
-    for link in range(12):
-        joint = body.leg_joints[link // 3, link % 3]
+    for joint in range(12):
         body.angles[joint] = qpos[7 + joint]
-        for axis in range(3):
-            body.anchors[joint, axis] = body.link_origins[1 + link, axis]
-            body.axes[joint, axis] = axes[1 + joint, axis]
+    for leg in range(4):
+        set_row(body.knee_positions, leg, row(xpos, body.knees[leg]))
     for axis in range(3):
         body.position[axis] = qpos[axis]
         for column in range(3):
             body.rotation[axis, column] = xmat[1, 3 * axis + column]
-    for index in range(world.ball_count):
-        locate_ball(world, grids, index)
+    locate_tree(world, grids, 0, xpos, xmat, cdof, com, qvel)
 
 
 @kernel
-def begin_substep(box: Box, tables: Array, command: Array, bias: Array, applied: Array) -> bool:
-    """Add the rows of the joints and of the surface, and say whether the command is sound."""
+def begin_substep(
+    box: Box, command: Array, composite: Array, armature: Array, bias: Array, applied: Array
+) -> bool:
+    """Add the rows of the joints, and say whether the command is sound."""
     world = box[0]
     rows, body = world.rows, world.body
     if not is_finite(command):
@@ -65,43 +76,38 @@ def begin_substep(box: Box, tables: Array, command: Array, bias: Array, applied:
         else:
             applied[6 + joint] = -world.drives.viscous[joint] * body.velocity[6 + joint]
     for i in range(DOFS):
-        acceleration = 0.0
-        for j in range(DOFS):
-            acceleration += rows.inverse_mass[i, j] * (applied[j] - bias[j])
-        rows.velocity[i] = body.velocity[i] + rows.timestep * acceleration
-
-    clear_rows(rows)
+        body.free_force[i] = applied[i] - bias[i]
+    invert_mass(world, composite, armature)
+    clear_rows(rows, GROUND)
+    predict(world, body.free_force)
     for joint in range(12):
         if not world.drives.is_flexible:
             add_drive(world, command, joint)
         add_end_stop(world, joint)
-    for index in range(world.ball_count):
-        add_surface(world, tables, index)
     return True
 
 
 @kernel
-def add_soil(box: Box) -> None:
-    world = box[0]
-    for index in range(world.ball_count):
-        add_buried_ball(world, index)
-    for number in range(world.bar_count):
-        if world.bars[number].link != TRUNK:
-            add_buried_limb(world, number)
-
-
-@kernel
-def add_obstacles(box: Box, grids: Array) -> None:
-    world = box[0]
-    has_risers = world.relief.terrace_count[0] * world.relief.terrace_count[1] > 1
-    for index in range(world.ball_count):
-        add_walls(world, grids, index)
-    trunk_is_near = has_risers and add_trunk_face(world, grids)
-    for number in range(world.bar_count):
-        if trunk_is_near if world.bars[number].link == TRUNK else has_risers:
-            add_edges(world, grids, number)
-        if world.relief.is_curved:
-            add_crest(world, grids, number)
+def _tally_foot(world: Record, leg: int) -> None:
+    """Add a foot's force and slip to the tick's means."""
+    rows, tick, share = world.rows, world.tick, 1 / world.substeps
+    foot = world.balls[world.body.feet[leg]]
+    link, normal = world.links[foot.link], triple(foot.normal)
+    force, slip = first_ball_force(rows, link.plough), slip_speed(rows, foot)
+    load = max(dot(force, normal), 0.0)
+    if load > 0:
+        find_twist(world, link, rows.velocity)
+        motion = point_velocity(world, link, contact_point(foot))
+        slip = max(slip, norm(moved(motion, normal, -dot(motion, normal))))
+    for index in range(len(foot.claims)):
+        if foot.claims[index].step == rows.step:
+            first = foot.claims[index].slot
+            load += max(rows.force[first], 0.0)
+            for slot in range(first, first + (1 if index == SUCTION else 3)):
+                force = moved(force, linear(world.unit_wrenches[slot]), rows.force[slot])
+    set_row(tick.foot_force, leg, moved(row(tick.foot_force, leg), force, share))
+    tick.normal_force[leg] += share * load
+    tick.foot_slip[leg] += share * slip
 
 
 @kernel
@@ -109,7 +115,7 @@ def finish_substep(box: Box, applied: Array) -> int:
     """Solve the rows, and add their generalised force to `applied`."""
     world = box[0]
     rows, body = world.rows, world.body
-    solve_rows(rows)
+    solve_rows(rows, *EXACTLY)
     for i in range(DOFS):
         if not abs(rows.velocity[i]) < FASTEST:
             return BLOWN_UP
@@ -122,10 +128,10 @@ def finish_substep(box: Box, applied: Array) -> int:
                 force = rows.jacobian[slot, i] * rows.force[slot]
                 applied[i] += force
                 power += force * (body.velocity[i] + rows.velocity[i]) / 2
-            world.ground_work += rows.timestep * power * (slot >= FIRST_BALL)
-    for index in range(world.ball_count):
-        settle_ball(world, index)
-    settle_ploughs(world)
+            world.ground_work += rows.timestep * power * (slot >= GROUND)
+    for leg in range(4):
+        _tally_foot(world, leg)
+    settle(world)
     for joint in range(12):
         if not world.drives.is_flexible:
             world.drives.torque[joint] = rows.force[DRIVE + joint]
@@ -148,7 +154,7 @@ def is_finite(command: Array) -> bool:
 @kernel
 def apply_push(world: Record, applied: Array) -> None:
     body, push = world.body, triple(world.push)
-    arm = moved(on_link(body, TRUNK, body.trunk_centre), triple(body.position), -1.0)
+    arm = rotate(body.rotation, triple(body.trunk_centre))
     for axis in range(3):
         applied[axis] = push[axis]
         applied[3 + axis] = dot(base_axis(body, axis), cross(arm, push))
@@ -189,8 +195,8 @@ def end_tick(
 
     truth.knee_clearance = truth.trunk_clearance = math.inf
     for leg in range(4):
-        foot = world.balls[leg]
-        velocity = point_velocity(body, foot.link, contact_point(foot))
+        foot = world.balls[body.feet[leg]]
+        velocity = point_velocity(world, world.links[foot.link], contact_point(foot))
         for axis in range(3):
             truth.foot_position[leg, axis] = foot.centre[axis]
             truth.foot_velocity[leg, axis] = velocity[axis]
@@ -199,12 +205,14 @@ def end_tick(
         truth.contacts[leg] = tick.normal_force[leg] > 0
         truth.foot_slip[leg], tick.foot_slip[leg] = tick.foot_slip[leg], 0.0
         world.normal_force[leg], tick.normal_force[leg] = tick.normal_force[leg], 0.0
-        knee = triple(body.anchors[body.leg_joints[leg, 2]])
+        knee = row(body.knee_positions, leg)
         truth.knee_clearance = min(truth.knee_clearance, _clearance(world.relief, grids, knee))
     for index in range(TRUNK_POINTS):
-        point = on_link(body, TRUNK, body.trunk_points[index])
+        point = moved(
+            triple(body.position), rotate(body.rotation, row(body.trunk_points, index)), 1.0
+        )
         clearance = _clearance(world.relief, grids, point)
-        if clearance < body.foot_radius:  # a nose against a wall has not fallen
+        if clearance < world.foot_radius:  # a nose against a wall has not fallen
             way = minus(triple(qpos), point)
             inside = moved(point, (way[0], way[1], 0.0), _INSET)
             behind = _clearance(world.relief, grids, inside)

@@ -57,9 +57,6 @@ class Bed:
             ground, floor=floor, seed=seed, load=load, foot_radius=foot_radius
         )
         self.model, self.terrain = model, build(Terrain, _plain(ground), "the soil")
-        surfaces = self.terrain, *map(self.terrain.under, self.terrain.patches)
-        if any(each.is_granular and each.stiffness for each in surfaces):
-            raise InputError("the soil: a bed's sand is given by its hardness, not its stiffness")
         self.floor = find_floor(model, floor)
         pose, geoms = mujoco.MjData(model), touching(model, self.floor)
         mujoco.mj_kinematics(model, pose)

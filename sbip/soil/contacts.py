@@ -42,7 +42,7 @@ def _plan_area(world: Record, ball: Record, depth: float) -> float:
 
 
 @kernel
-def loaded_depth(soil: Record, pressed: float, deepest: float) -> tuple[float, float]:
+def _loaded_depth(soil: Record, pressed: float, deepest: float) -> tuple[float, float]:
     """Where fresh ground bore what this ground does, `pressed` past where it springs back to.
 
     The second value is the slope of the first.
@@ -82,7 +82,7 @@ def _add_ball(world: Record, tables: Array, ball: Record) -> None:
     pressed = max(depth, 0.0)
     # Only the part of the last step that was spent in the ground counts towards the rate.
     rate = min(rate, pressed / h) if depth > 0 else 0.0
-    loaded, steepness = loaded_depth(soil, pressed, ball.deepest)
+    loaded, steepness = _loaded_depth(soil, pressed, ball.deepest)
     force, stiffness, damping = look_up(tables[ball.soil], soil.span, loaded, rate)
     bearing = ball.bearing
     if soil.bearing_modulus > 0:  # the table is a foot's pressure times its area

@@ -10,6 +10,7 @@ scaled to be 1 for a level plate that sinks, so that ξ is the hardness of Li, Z
 """
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
@@ -36,6 +37,7 @@ FIT = np.array([
 ])
 # fmt: on
 _F1, _F2, _F3 = FIT / -FIT.sum()
+_FACINGS = np.linspace(0, 1, 201)
 
 
 @kernel
@@ -94,3 +96,24 @@ def stress_on(normals: Array, motions: Array, friction: float = SAND_FRICTION) -
     n, u, z = stresses = np.empty_like(cosines)
     find_stresses(cosines, stresses, len(normals), 1.0, friction)
     return n[:, None] * normals + u[:, None] * motions + np.outer(z, (0, 0, 1))
+
+
+@lru_cache(maxsize=32)
+def _rings(friction: float) -> tuple[Array, Array]:
+    """∫αz and ∫αz·n on a sinking sphere, from each ring down. n is how much a ring faces down."""
+    middles, width = (_FACINGS[1:] + _FACINGS[:-1]) / 2, _FACINGS[1]
+    normals = np.column_stack([np.sqrt(1 - middles**2), 0 * middles, -middles])
+    lift = stress_on(normals, np.array([0.0, 0.0, -1.0]), friction)[:, 2]
+    first, second = (np.r_[np.cumsum(v[::-1] * width)[::-1], 0] for v in (lift, lift * middles))
+    return first, second
+
+
+def sphere_in_sand(sinkage: Array | float, radius: float, friction: float = SAND_FRICTION) -> Array:
+    """The force on a sphere that sinks slowly, straight into sand of hardness 1."""
+    centre, (first, second) = np.asarray(sinkage) / radius - 1, _rings(friction)
+    top = np.clip(-centre, 0, 1)
+    # From the last ring that is under the sand, plus the part of one that is not whole.
+    ring = np.clip(np.ceil(top / _FACINGS[1]).astype(int), 1, len(_FACINGS) - 1)
+    lift, part = (first[ring - 1] - first[ring]) / _FACINGS[1], _FACINGS[ring] - top
+    rings = centre * first[ring] + second[ring] + lift * part * (centre + top + part / 2)
+    return 1e6 * math.tau * radius**3 * rings

@@ -9,6 +9,7 @@ import numpy as np
 from sbip.core.errors import InputError
 from sbip.core.signals import GRAVITY, Array, Ground
 from sbip.soil.footprints import FLOOR, RIM
+from sbip.soil.granular import sphere_in_sand
 
 __all__ = ["LAWS", "Soil", "register_law", "sphere_in_sand"]
 
@@ -170,19 +171,9 @@ def bekker(sinkage: Array, rate: Array, soil: Soil) -> Array:
     return area * (soil.load * (sinkage / reference) ** soil.exponent + soil.damping * rate)
 
 
-def sphere_in_sand(sinkage: Array | float, radius: float) -> Array:
-    """Resistive force theory for a sphere that sinks straight into sand of hardness 1."""
-    # αz = 0.128 + 0.872·n² on the rings of its lower half, whose normals have n downward.
-    centre = np.asarray(sinkage) / radius - 1
-    top = np.clip(-centre, 0, 1)
-    rings = 0.128 * (centre * (1 - top) + (1 - top**2) / 2)
-    rings += 0.872 * (centre * (1 - top**3) / 3 + (1 - top**4) / 4)
-    return 1e6 * math.tau * radius**3 * rings
-
-
 def granular(sinkage: Array, rate: Array, soil: Soil) -> Array:
     """Slowly and straight down only. The simulation takes every direction from `granular.py`."""
-    return soil.hardness * sphere_in_sand(sinkage, soil.foot_radius)
+    return soil.hardness * sphere_in_sand(sinkage, soil.foot_radius, soil.friction)
 
 
 def _measured(sinkage: Array, rate: Array, soil: Soil) -> Array:

@@ -5,15 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from sbip.soil.granular import SAND_DENSITY, SAND_FRICTION
-from sbip.soil.laws import (
-    ELASTIC_GIVE,
-    Soil,
-    bearing_area,
-    damping_for,
-    depth_bearing,
-    sphere_in_sand,
-)
+from sbip.soil.granular import SAND_DENSITY, SAND_FRICTION, sphere_in_sand
+from sbip.soil.laws import ELASTIC_GIVE, Soil, bearing_area, damping_for, depth_bearing
 
 __all__ = ["GRANULAR", "MATERIALS", "damping_for", "is_rigid", "sand_of"]
 
@@ -41,7 +34,7 @@ def sand_of(
 ) -> Soil:
     """Its `damping` is that of its elastic give."""
     sinkage = depth_bearing(
-        load, lambda depth: hardness * float(sphere_in_sand(depth, foot_radius))
+        load, lambda depth: hardness * float(sphere_in_sand(depth, foot_radius, friction))
     )
     damping = damping_for(0.5, load / ELASTIC_GIVE, load)
     return Soil(

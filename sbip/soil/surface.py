@@ -6,8 +6,8 @@ from typing import Any
 from sbip.core.errors import InputError, require_between, unknown_choice
 from sbip.soil.attachments import attach
 from sbip.soil.curve import has_stroke, measured_soil, read_curve
-from sbip.soil.granular import SAND_FRICTION
-from sbip.soil.laws import LAWS, Soil, damping_for, sphere_in_sand
+from sbip.soil.granular import SAND_FRICTION, sphere_in_sand
+from sbip.soil.laws import LAWS, Soil, damping_for
 from sbip.soil.materials import GRANULAR, MATERIALS, sand_of
 
 __all__ = ["Surface"]
@@ -119,7 +119,7 @@ class Surface:
                 usual = replace(usual, rebound=0.1)
         if self.is_granular:
             friction = self.friction or SAND_FRICTION
-            as_soft = load / float(sphere_in_sand(usual.reference_sinkage, foot_radius))
+            as_soft = load / float(sphere_in_sand(usual.reference_sinkage, foot_radius, friction))
             as_soft = usual.hardness or as_soft
             hardness = self.hardness or (as_soft if self.material or self.stiffness else 1.0)
             usual = replace(

@@ -12,10 +12,10 @@ from benchmarks.bed_rigs import Plate
 from sbip.analysis.footprints import footprints_of
 from sbip.analysis.skeleton import relief_of
 from sbip.cli import main
-from sbip.sim.facets import surface_distance
 from sbip.sim.settings import Start, Terrain
 from sbip.soil.attachments import attach
 from sbip.soil.curve import read_curve
+from sbip.soil.facets import surface_distance
 from sbip.soil.heightmap import read_heightmap, values_of
 from sbip.soil.relief import Relief
 from tests.sim.rig import Hold, block, holding, mass_of, simulate, trace
