@@ -9,7 +9,7 @@ from sbip.soil.laws import depth_bearing, sphere_in_sand
 
 __all__ = ["Yielding", "find_yielding"]
 
-_FROM, _TO = 0.6, 0.85  # extra force, as shares of the steady load: past any that came before
+_FROM, _TO = 0.72, 0.87  # extra force, as shares of the steady load: past any that came before
 _RAMP, _HOLD = 0.6, 0.3  # s
 _LEAST = 2e-4  # m: a print that is shallower is not told from a joint's play
 
