@@ -30,6 +30,7 @@ _TELLING_LOAD = 0.25  # of half the weight: a smaller rise is lost in the noise
 _USUAL_CHANGE, _USUAL_RATIO = 0.25, 0.01  # a fit within this share, plus this ratio, is no surprise
 _AVERAGING = 0.35  # the weight of such a fit
 _TRUSTED_MARGIN = 0.2  # a stated ground stands while the feet agree with it this closely
+_EAGER = 6.0  # times the surprise: ground taken too firm trips a foot, too soft only costs power
 _SHAKEN = 0.8  # of the confidence, by a full surprise
 _UNLOADED = 0.08  # of the weight
 _RISE_NOISE = 0.015  # of the height
@@ -195,7 +196,7 @@ def _revised(leg: int, least: float, body: Body, fit: GroundFit) -> tuple[float,
     doubt = 2 * math.sqrt(fit.covariance[3 * leg + 1, 1])
     surprise = change**4 / (change**4 + (usual**2 + doubt**2) ** 2)
     # Only a whole step replaces a guess outright: at rest, friction hides the load.
-    weight = 1.0 if fit.origin_load[leg] == 0 and least > 0 else surprise
+    weight = 1.0 if fit.origin_load[leg] == 0 and least > 0 else min(_EAGER * surprise, 1.0)
     if fit.informed[leg] or fit.stated[0] > 0:
         softer = firmer = 0.0
         for other in range(8):

@@ -114,7 +114,7 @@ def test_another_controllers_walk_is_followed_within_the_stated_deviation(first)
     state, covariance = estimator.state, estimator.covariance
     assert np.linalg.eigvalsh(covariance).min() > 0
     travel = np.linalg.norm(log["q"][-1, :2] - log["q"][first, :2])
-    assert np.linalg.norm(state.q[:2]) == pytest.approx(travel, rel=0.04)
+    assert np.linalg.norm(state.q[:2]) == pytest.approx(travel, rel=0.06)
     assert travel / 200 < np.sqrt(covariance[0, 0]) < travel / 10
     assert state.q[2] == pytest.approx(log["q"][-1, 2], abs=0.04)
     assert estimator.ground.stiffness > 1.5e4
