@@ -102,7 +102,9 @@ def estimate_ground(
         elif bearing and (landed or reading.ticks * dt > _SETTLING * body.time_scale):
             _begin(leg, estimate.foot[leg, 2] + landed * fit.entry[leg], landed, body, fit)
 
-        _watch_rebound(leg, estimate.foot[leg, 2], contacts.load[leg], bearing, dt, body, fit)
+        # The filtered load is late, and a foot that is lifted briskly would seem to have sprung.
+        height_then = estimate.foot[leg, 2] - (not bearing) * max(speed, 0.0) * tuning.force_filter
+        _watch_rebound(leg, height_then, contacts.load[leg], bearing, dt, body, fit)
 
         compliance, lag = fit.prior[leg, 0], fit.prior[leg, 1]
         telling = fit.fitting[leg] and _is_telling(leg, body, fit)

@@ -79,7 +79,7 @@ def test_at_a_wall_it_stands_and_says_why_until_the_command_changes():
             return driver.step(seen, velocity)
 
     log = walk(scenario, Listener())
-    assert "too high" in warnings[3990] and not log["walking"][3000:4990].all()
+    assert "too high" in warnings[3990] and not log["walking"][3990]
     assert warnings[-1] is None and velocities(log, 12)[:, 0].mean() < -0.2
 
 
