@@ -3,7 +3,7 @@
     python -m benchmarks.sand [--only paces tops dunes robots ablation] [--seeds N]
                               [--controller sbip POLICY.toml MODULE:FACTORY ...]
 
-The drives are the robot file's, 5 ms late. Figures are means over the seeds that did not fall, of
+The robots are realistic. Figures are means over the seeds that did not fall, of
 the last `_JUDGED` seconds; slip and the cost of transport are of the whole run.
 """
 
@@ -15,7 +15,7 @@ import numpy as np
 import sbip
 from benchmarks.conditions import Values, sand
 from benchmarks.hazards import Case
-from benchmarks.trials import NOISE, Bench, Result, column, finished, run_parts
+from benchmarks.trials import REALISTIC, Bench, Result, column, finished, run_parts
 from sbip.analysis.kpi import heading_velocity
 from sbip.runner.choice import choose
 from sbip.sweep.challenges import natural_speed
@@ -63,7 +63,7 @@ def measure(case: Case) -> Result:
 
 def _cases(bench: Bench, name: str, speed: float, values: Values, who: str) -> list[Case]:
     scenario = sbip.Scenario(robot=name, duration=bench.seconds(_DURATION))
-    scenario = scenario.with_values(NOISE | {"drives.delay": 0.005, "command.forward": speed})
+    scenario = scenario.with_values(REALISTIC | {"command.forward": speed})
     seeds = bench.some(range(_FIRST_SEED, _FIRST_SEED + bench.arguments.seeds))
     return [(scenario.with_values(values | {"seed": seed}), who) for seed in seeds]
 
