@@ -22,6 +22,7 @@ _OPTIONS: dict[str, Any] = {
     "fastmath": {"reassoc", "contract"},
     "error_model": "numpy",
     "no_cfunc_wrapper": True,
+    "_nrt": False,
 }
 
 
@@ -53,17 +54,9 @@ def kernel(function: _Function) -> _Function:
 
     It cannot allocate, so its arrays need no reference counts, which are slow to compile.
     """
-    return _compiled(function, allocates=False)
-
-
-def allocating_kernel(function: _Function) -> _Function:
-    return _compiled(function, allocates=True)
-
-
-def _compiled(function: _Function, allocates: bool) -> _Function:
     if numba.config.DISABLE_JIT:
         return function
-    return cast(_Function, Kernel(function, _OPTIONS | {"_nrt": allocates}))
+    return cast(_Function, Kernel(function, _OPTIONS))
 
 
 def signature_of(*arguments: Any) -> tuple[Any, ...]:
