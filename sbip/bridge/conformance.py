@@ -9,20 +9,12 @@ import numpy as np
 
 from sbip.bridge.exercise import JointExercise
 from sbip.core.backend import Backend
-from sbip.core.signals import GRAVITY, Array, JointCommand, Measurement
+from sbip.core.signals import GRAVITY, MEASURED_SIZES, Array, JointCommand, Measurement
 from sbip.robot import Robot
 from sbip.robot.posture import Postures
 
 __all__ = ["check_backend", "sensor_problems"]
 
-_SIZES = {
-    "joint_positions": 12,
-    "joint_velocities": 12,
-    "joint_torques": 12,
-    "orientation": 4,
-    "angular_velocity": 3,
-    "linear_acceleration": 3,
-}
 _SAMPLES = 250
 _SLOWEST_RATE = 100.0
 _RANGE_MARGIN = 0.15
@@ -58,10 +50,12 @@ def check_backend(backend: Backend, robot: Robot, *, move: bool = False) -> list
 
 def sensor_problems(samples: Sequence[Measurement], robot: Robot) -> list[str]:
     """What is implausible in consecutive readings of an upright robot at rest."""
-    for name, size in _SIZES.items():
+    for name, size in MEASURED_SIZES.items():
         if wrong := {getattr(sample, name).shape for sample in samples} - {(size,)}:
             return [f"{name} has shape {wrong.pop()}, not ({size},)"]
-    columns = {name: np.array([getattr(s, name) for s in samples]) for name in ("time", *_SIZES)}
+    columns = {
+        name: np.array([getattr(s, name) for s in samples]) for name in ("time", *MEASURED_SIZES)
+    }
     if broken := [name for name, values in columns.items() if not np.isfinite(values).all()]:
         return [f"{name} is not finite" for name in broken]
     mean = {name: values.mean(axis=0) for name, values in columns.items()}

@@ -11,16 +11,8 @@ from sbip.core.errors import InputError
 from sbip.core.files import fresh_path
 from sbip.core.journal import Journal, read_journal
 from sbip.core.log import MAX_BYTES, Log
-from sbip.core.signals import JointCommand, Measurement, Velocity
+from sbip.core.signals import MEASURED_SIZES, JointCommand, Measurement, Velocity
 
-_MEASURED = {
-    "joint_positions": 12,
-    "joint_velocities": 12,
-    "joint_torques": 12,
-    "orientation": 4,
-    "angular_velocity": 3,
-    "linear_acceleration": 3,
-}
 _VITALS = {"temperatures": (12,), "battery": ()}
 _COMMANDED = ("position", "velocity", "kp", "kd", "torque")
 
@@ -35,7 +27,7 @@ class Recorder:
         backend: Any = None,
     ) -> None:
         self._controller = controller
-        self._measured = _MEASURED | ({} if first.foot_forces is None else {"foot_forces": 4})
+        self._measured = MEASURED_SIZES | ({} if first.foot_forces is None else {"foot_forces": 4})
         fields: list[Any] = [
             ("time", "f8"),
             *((f"measured_{name}", "f8", size) for name, size in self._measured.items()),

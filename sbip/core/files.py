@@ -7,6 +7,7 @@ import os
 import re
 import tomllib
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import fields, is_dataclass
 from itertools import count
 from pathlib import Path
@@ -113,18 +114,27 @@ def locate(what: str, source: Location, names: Mapping[str, Path], folder: Locat
     raise InputError(f"{path}: no such {what} file")
 
 
-def read_bytes(path: Location, limit: int) -> bytes:
-    """A file of at most `limit` bytes."""
-    path = Path(path)
+@contextmanager
+def errors_of(path: Location) -> Iterator[None]:
+    """Whatever goes wrong in reading the file is an `InputError` that names it."""
     try:
-        if path.is_dir():
-            raise InputError(f"{path}: is a folder, not a file")
-        with path.open("rb") as file:
-            content = file.read(limit + 1)
+        yield
     except FileNotFoundError:
         raise InputError(f"{path}: no such file") from None
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {error.strerror}") from None
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def read_bytes(path: Location, limit: int) -> bytes:
+    """A file of at most `limit` bytes."""
+    path = Path(path)
+    with errors_of(path):
+        if path.is_dir():
+            raise InputError("is a folder, not a file")
+        with path.open("rb") as file:
+            content = file.read(limit + 1)
     if len(content) > limit:
         raise InputError(f"{path}: is larger than the limit of {limit / 1e6:g} MB")
     return content

@@ -14,6 +14,15 @@ Array = NDArray[np.float64]
 
 GRAVITY = 9.81
 LEGS = ("FL", "FR", "RL", "RR")
+MEASURED_SIZES = {
+    "joint_positions": 12,
+    "joint_velocities": 12,
+    "joint_torques": 12,
+    "orientation": 4,
+    "angular_velocity": 3,
+    "linear_acceleration": 3,
+}
+"""Of the arrays that every `Measurement` has."""
 
 
 @dataclass(frozen=True, slots=True)

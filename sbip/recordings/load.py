@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from sbip.core.errors import InputError
-from sbip.core.files import Location
+from sbip.core.files import Location, errors_of
 from sbip.core.log import load_log
 from sbip.recordings.bags import read_bag
 from sbip.recordings.columns import load_columns
@@ -33,24 +33,19 @@ def load_recording(
     mapping, source = load_columns(columns), Path(path)
     model = robot if isinstance(robot, Robot) else load_robot(robot or "go2")
     log = load_log(found) if (found := own_log(source)) else None
-    try:
-        if log is not None:
-            if columns is not None:
-                raise InputError("is an sbip log, and --columns does not apply to it")
+    with errors_of(path):
+        try:
+            if log is not None:
+                if columns is not None:
+                    raise InputError("is an sbip log, and --columns does not apply to it")
+                if robot is None:
+                    raise InputError(_WHOSE)
+                return recording_of(log, model)
+            readings = (read_bag if is_bag(source) else read_table)(source, model, mapping)
             if robot is None:
-                raise InputError(_WHOSE)
-            return recording_of(log, model)
-        readings = (read_bag if is_bag(source) else read_table)(source, model, mapping)
-        if robot is None:
-            if not readings.unitree:
-                raise InputError(_WHOSE)
-            readings = replace(readings, notes=("taken to be a Go2's", *readings.notes))
-        return to_recording(readings, model, mapping.scales)
-    except KeyError as error:
-        raise InputError(f"{path}: is not a complete log: {str(error)[:200]}") from None
-    except FileNotFoundError:
-        raise InputError(f"{path}: no such file") from None
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read: {error.strerror}") from None
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+                if not readings.unitree:
+                    raise InputError(_WHOSE)
+                readings = replace(readings, notes=("taken to be a Go2's", *readings.notes))
+            return to_recording(readings, model, mapping.scales)
+        except KeyError as error:
+            raise InputError(f"is not a complete log: {str(error)[:200]}") from None

@@ -11,7 +11,7 @@ from typing import Any, cast
 import numpy as np
 
 from sbip.core.errors import InputError, unknown_choice
-from sbip.core.files import encoding_of
+from sbip.core.files import encoding_of, errors_of
 from sbip.profiler.recording import columns
 from sbip.profiler.recording.dialect import Header, find_header
 from sbip.profiler.recording.rows import Rows
@@ -43,15 +43,8 @@ def read_recording(
         raise unknown_choice("time unit", time_unit, columns.TIME_UNITS)
     if length_unit is not None and length_unit not in columns.LENGTH_UNITS:
         raise unknown_choice("length unit", length_unit, columns.LENGTH_UNITS)
-    try:
-        with Path(path).open("rb", buffering=_HEAD) as file:
-            return _read(cast(io.BufferedReader, file), names or {}, time_unit, length_unit)
-    except FileNotFoundError:
-        raise InputError(f"{path}: no such file") from None
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read: {error.strerror}") from None
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+    with errors_of(path), Path(path).open("rb", buffering=_HEAD) as file:
+        return _read(cast(io.BufferedReader, file), names or {}, time_unit, length_unit)
 
 
 def _read(
