@@ -23,6 +23,12 @@ def leave_print(prints: Array, radius: float, x: float, y: float, depth: float) 
 
 
 @kernel
+def print_share(apart: float) -> float:
+    """`print_profile` of one distance."""
+    return min((RIM - apart) / (RIM - FLOOR), 1.0)
+
+
+@kernel
 def print_depth(prints: Array, radius: float, x: float, y: float) -> float:
     deepest, column, row = 0.0, math.floor(x / radius), math.floor(y / radius)
     for i in range(column - 2, column + 3):
@@ -30,7 +36,7 @@ def print_depth(prints: Array, radius: float, x: float, y: float) -> float:
             cell = prints[i % CELLS, j % CELLS]
             if cell[2] > deepest:
                 apart = math.sqrt((cell[0] - x) ** 2 + (cell[1] - y) ** 2) / radius
-                deepest = max(deepest, cell[2] * min((RIM - apart) / (RIM - FLOOR), 1.0))
+                deepest = max(deepest, cell[2] * print_share(apart))
     return deepest
 
 

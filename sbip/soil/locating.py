@@ -4,7 +4,7 @@ import math
 
 from sbip.core.signals import Array
 from sbip.soil.facets import surface_distance
-from sbip.soil.footprints import RIM, leave_print, print_depth
+from sbip.soil.footprints import RIM, leave_print, print_depth, print_share
 from sbip.soil.links import along_link, find_twist, on_link
 from sbip.soil.records import CYLINDER
 from sbip.soil.relief import highest_near, soil_at, step_level
@@ -45,6 +45,25 @@ def _locate_ball(world: Record, grids: Array, ball: Record) -> None:
 
 
 @kernel
+def _leave_hollow(world: Record, ball: Record, soil: Record) -> None:
+    """A ball that is lifted and moves on while still buried does not take its hollow along.
+
+    Past the hollow's wall, the soil under it is fresh. It rises no further than to touch the ball,
+    so no energy is stored in it.
+    """
+    floor, hollow = max((1 - soil.rebound) * ball.deepest, ball.floor), ball.hollow
+    if ball.sinkage >= floor or hollow[2] == 0:
+        store(hollow, (ball.centre[0], ball.centre[1], floor))
+        return
+    apart = math.sqrt((ball.centre[0] - hollow[0]) ** 2 + (ball.centre[1] - hollow[1]) ** 2)
+    wall = hollow[2] * print_share(apart / max(world.print_radius, ball.width))
+    if wall < floor:
+        floor = max(wall, ball.sinkage)
+        ball.deepest = min(ball.deepest, floor / (1 - soil.rebound))
+        ball.floor, ball.slip = min(ball.floor, floor), 0.0
+
+
+@kernel
 def _follow_prints(world: Record, ball: Record, soil: Record) -> None:
     """A ball leaves a print where it was deepest, as it comes out or once it has moved on."""
     radius, mark, x, y = world.print_radius, ball.mark, ball.centre[0], ball.centre[1]
@@ -57,6 +76,7 @@ def _follow_prints(world: Record, ball: Record, soil: Record) -> None:
         mark[2] = 0.0
     if ball.sinkage <= 0:
         ball.deepest = ball.floor = ball.slip = ball.shear[0] = ball.shear[1] = 0.0
+        ball.hollow[2] = 0.0
         return
     # A spring keeps the floor at which it began, since moving that would store energy in it. A
     # vertex must not fall into the prints of its neighbours.
@@ -65,6 +85,8 @@ def _follow_prints(world: Record, ball: Record, soil: Record) -> None:
         floor = print_depth(world.prints, radius, x, y)
         ball.floor = min(floor, ball.floor) if ball.deepest > 0 and ball.radius == 0 else floor
     ball.deepest = max(ball.deepest, ball.sinkage)
+    if soil.rebound < 1:
+        _leave_hollow(world, ball, soil)
     if ball.sinkage > mark[2]:
         store(mark, (x, y, ball.sinkage))
 

@@ -67,6 +67,7 @@ BALL = layout(
     normal=3,
     floor=float,  # the depth of the print in which it is
     mark=3,  # x, y and the sinkage of the print that it will leave
+    hollow=3,  # x, y and the depth of the floor where it last bore
     shear=2,  # the stretch of the sideways springs
     slip=float,  # since it entered the ground
     claims=(CLAIM, WALLS + 3),

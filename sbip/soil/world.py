@@ -103,6 +103,7 @@ class World:
         balls, rows = self.balls, self.record.rows
         balls.level, balls.sinkage, balls.deepest, balls.mark = np.inf, 0.0, 0.0, 0.0
         balls.floor, balls.slip, balls.shear, balls.wedging = 0.0, 0.0, 0.0, 0.0
+        balls.hollow = 0.0
         self.links.plough.motion, self.links.wrench = (0, 0, -1, 0, 0, 0), 0.0
         rows.force[: rows.used], rows.step = 0.0, rows.step + 2
 

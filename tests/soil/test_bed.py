@@ -254,6 +254,15 @@ def test_a_print_is_met_again_until_a_reset(name):
     assert plate.move((0, 0, -0.008), 0.2)[2] == pytest.approx(fresh, rel=0.01)
 
 
+@pytest.mark.parametrize(("name", "stride"), [("sphere", 0.2), ("box", 0.4), ("sphere", 0.0)])
+def test_a_foot_that_steps_without_leaving_the_soil_meets_fresh_soil(name, stride):
+    plate = Plate(name, material="sand", damping=1e-3, drag=0)
+    fresh = plate.move((0, 0, -0.03), 0.2)[2]
+    for way in ((0, 0, -0.02), (0, 0, 0.04), (stride, 0, 0)):
+        plate.move(way, 0.2)
+    assert plate.move((0, 0, -0.02), 0.2)[2] == pytest.approx(fresh * (stride > 0), rel=0.01)
+
+
 def test_a_copy_has_the_prints_and_steps_as_the_original_does():
     plate = Plate("sphere", hardness=1.0)
     for way in (-0.02, 0.03):
