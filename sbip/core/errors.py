@@ -38,6 +38,10 @@ def one_line(error: BaseException) -> str:
     return text if isinstance(error, InputError | RunError) else f"{type(error).__name__}: {text}"
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
 def printable(text: object) -> str:
     """Control characters spelled out, so that a name cannot steer a terminal."""
     controls = "[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff]"

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 from scipy.ndimage import median_filter
 
-from sbip.core.errors import InputError
+from sbip.core.errors import InputError, counted
 from sbip.core.signals import Array
-from sbip.profiler.tracking import Mask, Track, counted
+from sbip.profiler.tracking import Mask, Track
 
 MIN_ROWS = 10
 _FAR = 10  # steps; a row nearer than this to its place is out of order, not on another clock

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.ndimage import minimum_filter1d
 
-from sbip.core.errors import InputError
+from sbip.core.errors import InputError, counted
 from sbip.core.signals import Array
-from sbip.profiler.tracking import Mask, Track, counted
+from sbip.profiler.tracking import Mask, Track
 
 _BRIDGED = 3.5  # periods; interpolation over a longer gap is not trusted
 _STEADY = 0.02  # periods; stamps this near the grid are on it

@@ -71,7 +71,3 @@ class Track:
 
     def noting(self, note: str) -> "Track":
         return replace(self, notes=(*self.notes, note))
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"

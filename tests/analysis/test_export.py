@@ -81,5 +81,5 @@ def test_an_arms_exported_csv_profiles_like_its_log(tmp_path, capsys):
         capsys.readouterr()
         assert main(["profile", str(tmp_path / name), "--json", "--window", "4", "28"]) == 0
         results.append(json.loads(capsys.readouterr().out)["axes"])
-    for axis, measures in results[0].items():  # before pandas 3.1, a last digit may differ
+    for axis, measures in results[0].items():
         assert results[1][axis] == pytest.approx(measures, abs=1e-7)

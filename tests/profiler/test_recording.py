@@ -8,9 +8,11 @@ from hypothesis import strategies as st
 
 from sbip.cli import main
 from sbip.core.errors import InputError
-from sbip.profiler.recording import read_recording, reader
-from sbip.profiler.recording.dialect import Dialect, split
-from sbip.profiler.recording.rows import ordinary_rows
+from sbip.core.tables import table
+from sbip.core.tables.cells import split
+from sbip.core.tables.rows import Dialect, ordinary_rows
+from sbip.profiler import recording
+from sbip.profiler.recording import read_recording
 from tests.profiler.synthetic import PLAIN, follower, plain_rows, rtde_rows, text_of, ticks
 
 TRACK = follower(ticks(10), delay=0.3, noise=1e-5)
@@ -21,7 +23,7 @@ IN_MM = ["time", *(f"{name} (mm)" for name in PLAIN[1:])]
 
 @pytest.fixture
 def read(tmp_path, monkeypatch):
-    monkeypatch.setattr(reader, "BLOCK", 9001)
+    monkeypatch.setattr(table, "BLOCK", 9001)
 
     def read(content, **options):
         path = tmp_path / "recording.csv"
@@ -63,6 +65,8 @@ SAVED = {
     "NULs left by a crash": CLEAN + "\0" * 4096,
     "no last line end": CLEAN.rstrip(),
     "case": text_of([[name.upper().replace("_", " ") for name in PLAIN], *ROWS[1:]]),
+    "remarks on few rows": text_of([[*PLAIN, "note"], [*ROWS[1], "start"], *ROWS[2:]]),
+    "flags in words": text_of([[*PLAIN, "saturated"], *([*row, "False"] for row in ROWS[1:])]),
     "NumPy": "# " + text_of(cells(lambda cell: f"{float(cell):.18e}"), " "),
     "reordered, with text": text_of([['"a, ""b"""', *row[::-1]] for row in ROWS]),
     "typographic minus": CLEAN.replace("-", "−"),
@@ -190,7 +194,7 @@ def test_an_unusable_file_is_refused_with_its_cause(read, content, message):
 
 
 def test_too_many_rows_are_refused(read, monkeypatch):
-    monkeypatch.setattr(reader, "MAX_ROWS", 100)
+    monkeypatch.setattr(recording, "MAX_ROWS", 100)
     with pytest.raises(InputError, match="limit of 100"):
         read(CLEAN)
 
@@ -205,20 +209,23 @@ CELL = st.one_of(
 
 @settings(derandomize=True, max_examples=300, deadline=None)
 @given(st.lists(CELL, min_size=2, max_size=4), st.sampled_from([",.", ",,", ";,", " .", "\t."]))
-def test_what_pandas_takes_it_reads_as_the_plain_reader_does(row, marks):
+def test_what_arrow_takes_it_reads_as_the_plain_reader_does(row, marks):
     separator, decimal = marks
-    dialect = Dialect(separator, decimal, width=3, places=(2, 0))
+    dialect = Dialect(separator, decimal, range(3, 4), places=(2, 0))
     line = separator.join(cell.replace(".", decimal) for cell in row)
-    (values,) = ordinary_rows([line], dialect)
+    (values,) = ordinary_rows(line + "\n", dialect)
     if np.isfinite(values).all():
         assert dialect.fits(plain := split(line, separator))
-        assert values == pytest.approx(dialect.numbers(plain), rel=1e-15, abs=1e-16)
+        assert values.tolist() == dialect.numbers(plain)
 
 
 @pytest.mark.parametrize(("form", "separator"), [("UR's client", " "), ("ur_rtde", ",")])
-def test_pandas_takes_every_row_of_both_recorders(form, separator):
-    body, dialect = SAVED[form].partition("\n")[2], Dialect(separator, ".", 26, places=(0, 7, 13))
-    assert np.isfinite(ordinary_rows(body.splitlines(), dialect)).all()
+def test_arrow_takes_every_row_of_both_recorders(form, separator):
+    body, dialect = (
+        SAVED[form].partition("\n")[2],
+        Dialect(separator, ".", range(26, 27), (0, 7, 13)),
+    )
+    assert np.isfinite(ordinary_rows(body.replace("\r", ""), dialect)).all()
 
 
 def test_the_command_prints_the_measures_and_intervals(tmp_path, capsys):

@@ -92,7 +92,7 @@ def test_other_columns_are_mapped_and_scaled(tmp_path):
         ({"roll": 0 * TIME + 3}, None, "which way is up"),
         ({"timestamp": -TIME}, None, "runs backward"),
         ({"timestamp": 0 * TIME}, None, "rounded"),
-        ({"gyro_x": TIME * np.nan}, None, "'gyro_x' holds no numbers"),
+        ({"gyro_x": TIME * np.nan}, None, "line 2 has 'nan' as gyro_x"),
         ({}, {"tick": "count"}, r"tick \('count'\)"),
         ({}, {"joint_torques": "tau_{leg}"}, "12 different names"),
         ({}, {"scales": {"foot_forces": 2}}, "no foot_forces"),

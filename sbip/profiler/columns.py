@@ -2,10 +2,10 @@
 
 import math
 import re
-import unicodedata
 from collections.abc import Mapping, Sequence
 
 from sbip.core.errors import InputError, unknown_choice
+from sbip.core.tables.cells import TIME_UNITS, key_of, listing
 from sbip.profiler.tracking import AXES
 
 
@@ -32,7 +32,6 @@ SIGNALS: dict[str, dict[str, tuple[str, ...]]] = {
 REQUIRED = {"time": "time", "actual": "actual position"}
 ROLES = {role: others for columns in SIGNALS.values() for role, others in columns.items()}
 
-TIME_UNITS = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9, "min": 60.0}
 LENGTH_UNITS = {"m": 1.0, "cm": 1e-2, "mm": 1e-3, "um": 1e-6, "in": 0.0254}
 _SPEED_UNITS = {f"{unit}/s": scale for unit, scale in LENGTH_UNITS.items()}
 _UNITS = {
@@ -45,36 +44,11 @@ _UNITS = {
     "commanded_force": {"n": 1.0},
     "contact_force": {"n": 1.0},
 }
+UNITS = {unit for units in _UNITS.values() for unit in units}
 # Not an amount, such as "a step of 5 mm".
 _UNIT_IN_PROSE = re.compile(
     r"(?i)(?<![^\W_])(?<!\d )(mm|cm|[uµ]m|inch(es)?|(milli|centi|micro)met(er|re)s?)(?![\w/])"
 )
-
-
-def plain_unit(text: str) -> str:
-    return text.strip(" ()[]").casefold().replace("μ", "u").replace("°", "deg")
-
-
-def is_unit(text: str) -> bool:
-    return any(plain_unit(text) in units for units in _UNITS.values())
-
-
-def name_and_unit(heading: str) -> tuple[str, str]:
-    """'Ref X (mm)' is ('refx', 'mm'): case, spaces and punctuation do not tell columns apart."""
-    name, unit = unicodedata.normalize("NFKC", heading).strip(), ""
-    if match := re.fullmatch(r"(.+?)[(\[]([^\d()\[\]][^()\[\]]*)[)\]]", name[:200]):
-        name, unit = match[1], plain_unit(match[2])
-    return re.sub(r"[\W_]+", "", name.casefold()), unit
-
-
-def agreed_unit(heading: str, others: Sequence[str]) -> str:
-    """The unit that a heading and the cells of any rows of units give; empty if none does."""
-    suffix = re.search(r"[\s_/]([^\W_]+(?:/s)?)$", heading)
-    own = name_and_unit(heading)[1] or (suffix[1] if suffix and is_unit(suffix[1]) else "")
-    units = sorted({plain_unit(text).strip("-") for text in (own, *others)} - {""})
-    if len(units) > 1:
-        raise InputError(f"gives column {heading!r} two units, {units[0]} and {units[1]}")
-    return "".join(units)
 
 
 def unit_in_prose(text: str) -> str | None:
@@ -88,26 +62,26 @@ def wanted_names(mapping: Mapping[str, str]) -> dict[str, list[str]]:
     for role in mapping:
         if role not in ROLES:
             raise unknown_choice("column role", role, ROLES)
-    taken = {name_and_unit(name)[0] for name in mapping.values()}
-    usual = {role: [name_and_unit(n)[0] for n in (role, *rest)] for role, rest in ROLES.items()}
+    taken = {key_of(name) for name in mapping.values()}
+    usual = {role: [key_of(n) for n in (role, *rest)] for role, rest in ROLES.items()}
     free = {role: [name for name in names if name not in taken] for role, names in usual.items()}
-    return free | {role: [name_and_unit(name)[0]] for role, name in mapping.items()}
+    return free | {role: [key_of(name)] for role, name in mapping.items()}
 
 
 def locate(
     headings: Sequence[str], mapping: Mapping[str, str]
 ) -> tuple[dict[str, list[int]], list[str]]:
     """The places of each signal's columns, and notes. An optional signal must be whole."""
-    names = [name_and_unit(heading)[0] for heading in headings]
-    places, notes = {}, []
+    names = [key_of(heading) for heading in headings]
+    places, notes, columns = {}, [], f"its columns are {listing(headings)}"
     # In a robot's own recording, the plain names are columns that someone has added.
-    is_rtde = name_and_unit(ROLES["x"][0])[0] in names
+    is_rtde = key_of(ROLES["x"][0]) in names
     for role, choices in wanted_names(mapping).items():
         choices = choices[1:2] + choices[:1] + choices[2:] if is_rtde else choices
         name, *rivals = [choice for choice in choices if choice in names] or [""]
         if not name:
             if role in mapping:
-                raise InputError(f"has no column {mapping[role]!r}; {_listing(headings)}")
+                raise InputError(f"has no column {mapping[role]!r}; {columns}")
         elif names.count(name) > 1:
             raise InputError(f"has more than one column named {headings[names.index(name)]!r}")
         else:
@@ -119,16 +93,14 @@ def locate(
             ]
     lacks = {signal: [role for role in SIGNALS[signal] if role not in places] for signal in SIGNALS}
     if 0 < len(lacks["reference"]) < len(AXES):
-        raise InputError(
-            f"has part of a target, but no column {lacks['reference'][0]}; {_listing(headings)}"
-        )
+        raise InputError(f"has part of a target, but no column {lacks['reference'][0]}; {columns}")
     if missing := [signal for signal in REQUIRED if lacks[signal]]:
         faults = " and ".join(
             f"no {REQUIRED[signal]} column ({lacks[signal][0]} or {ROLES[lacks[signal][0]][0]})"
             for signal in missing
         )
         advice = f"map other names with --columns {lacks[missing[0]][0]}=NAME"
-        raise InputError(f"has {faults}; {advice}; {_listing(headings)}")
+        raise InputError(f"has {faults}; {advice}; {columns}")
     if lacks["reference"]:
         notes.append(
             "no target (ref_x or target_TCP_pose_0); --columns ref_x=NAME maps another name"
@@ -148,8 +120,3 @@ def scale(signal: str, heading: str, unit: str, time_unit: str, length_unit: str
     if unit not in known:
         raise unknown_choice(f"unit of column {heading!r}:", unit, known)
     return known[unit]
-
-
-def _listing(headings: Sequence[str]) -> str:
-    shown = ", ".join(repr(heading[:30]) for heading in headings[:8])
-    return f"its columns are {shown}" + (f" and {len(headings) - 8} more" * (len(headings) > 8))
