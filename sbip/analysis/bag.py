@@ -13,7 +13,8 @@ from sbip.core.errors import InputError, import_extra
 from sbip.core.log import Log
 from sbip.core.output import staged
 from sbip.core.signals import Array
-from sbip.robot.frames import ODOM, LinkTree, TrunkFrame
+from sbip.recordings.logs import sensors_of
+from sbip.robot.frames import MEASURED_AT, ODOM, LinkTree, TrunkFrame
 from sbip.robot.load import load_assembly
 from sbip.scenario.source import robot_source
 
@@ -23,6 +24,7 @@ _TF_PERIOD = 0.02
 _TF = "tf2_msgs/msg/TFMessage"
 _TOPICS = {
     "/joint_states": "sensor_msgs/msg/JointState",
+    "/imu": "sensor_msgs/msg/Imu",
     "/odom": "nav_msgs/msg/Odometry",
     "/tf": _TF,
     "/tf_static": _TF,
@@ -78,14 +80,17 @@ class _Messages:
         elapsed, due = log["time"] - log["time"][0], 0.0
         stamps = (round(start * 1e9) + np.rint(elapsed * 1e9).astype(np.int64)).tolist()
         yield "/robot_description", stamps[0], new("String", assembly.source.urdf)
-        still = [self._transform(stamps[0], a, b, pin.SE3ToXYZQUAT(at)) for a, b, at in tree.fixed]
+        fixed = [*tree.fixed, (tree.top.name, MEASURED_AT, tree.top.placement.inverse())]
+        still = [self._transform(stamps[0], a, b, pin.SE3ToXYZQUAT(at)) for a, b, at in fixed]
         yield "/tf_static", stamps[0], new("TFMessage", still)
         # The bridge has a position only while its controller runs.
         located = log.channels.get("controller_steps", np.ones(len(log))) > 0
+        sensors = [np.array(each, float) for each in sensors_of(log)]
         for row, stamp in enumerate(stamps):
-            q, v, torque = (np.array(log[name][row], float) for name in ("q", "v", "torque"))
-            joints = new("JointState", self._header(stamp, ""), names, q[7:], v[6:], torque)
-            yield "/joint_states", stamp, joints
+            *joints, turn, spin, felt = (each[row] for each in sensors)
+            yield "/joint_states", stamp, new("JointState", self._header(stamp, ""), names, *joints)
+            yield "/imu", stamp, self._imu(stamp, turn, spin, felt)
+            q, v = np.array(log["q"][row], float), np.array(log["v"][row], float)
             if not np.isfinite(q).all():
                 continue
             if located[row]:
@@ -106,6 +111,12 @@ class _Messages:
         new = self._new
         transform = new("Transform", new("Vector3", *pose[:3]), new("Quaternion", *pose[3:]))
         return new("TransformStamped", self._header(stamp, parent), child, transform)
+
+    def _imu(self, stamp: int, turn: Array, spin: Array, felt: Array) -> Any:
+        new, unknown = self._new, np.zeros(9)
+        parts = new("Quaternion", *turn), new("Vector3", *spin), new("Vector3", *felt)
+        fields = (field for part in parts for field in (part, unknown))
+        return new("Imu", self._header(stamp, MEASURED_AT), *fields)
 
     def _odometry(self, stamp: int, base: TrunkFrame, q: Array, v: Array) -> Any:
         new, unknown, q, v = self._new, np.zeros(36), base.pose(q), base.twist(v)

@@ -16,6 +16,7 @@ from sbip.recordings.logs import ideal_accelerometer
 from sbip.recordings.readings import MAX_ROWS, Readings
 from sbip.recordings.recording import PAUSE, SENSORS
 from sbip.robot import Robot
+from sbip.robot.frames import MEASURED_AT
 
 _LOW_STATE, _JOINTS = "unitree_go/msg/LowState", "sensor_msgs/msg/JointState"
 _IMU, _ODOMETRY = "sensor_msgs/msg/Imu", "nav_msgs/msg/Odometry"
@@ -63,6 +64,7 @@ class _Bag:
             text = fields.replace(", ", "\n")
             self._store.register(typesys.get_types_from_msg(text, f"unitree_go/msg/{name}"))
         self._topics = {name: topic for name, topic in reader.topics.items() if topic.msgcount}
+        self._imu_frame = MEASURED_AT  # odometry has no lever arm either
 
     def readings(self, robot: Robot, columns: Columns) -> Readings:
         plain = columns.imu_topic or columns.joint_names
@@ -159,7 +161,7 @@ class _Bag:
         return Readings(
             sensors | {"time": time[:, None]},
             by_slot=() in orders,
-            at_origin=not is_imu,
+            at_origin=self._imu_frame == MEASURED_AT,
             notes=made,
         )
 
@@ -168,6 +170,7 @@ class _Bag:
         return float(stamp.sec - self._reader.start_time // 10**9 + 1e-9 * stamp.nanosec)
 
     def _imu(self, imu: Any) -> list[float]:
+        self._imu_frame = imu.header.frame_id
         vectors = *_XYZ(imu.angular_velocity), *_XYZ(imu.linear_acceleration)
         return [self._stamp(imu), *_XYZW(imu.orientation), *vectors]
 

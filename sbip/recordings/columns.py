@@ -61,9 +61,9 @@ _USUAL: dict[str, Sequence[Names]] = {
     "linear_acceleration": _of_imu("acc", "accel", "accelerometer", "linear_acceleration"),
     "foot_forces": (),
 }
-# As `sbip export` names them.
+# As `sbip export` names them. They come first, since it writes the true state too.
 _USUAL |= {
-    sensor: (*_USUAL[sensor], f"measured_{sensor}_{{{'name' if 'joint' in sensor else 'axis'}}}")
+    sensor: (f"measured_{sensor}_{{{'name' if 'joint' in sensor else 'axis'}}}", *_USUAL[sensor])
     for sensor in SENSORS
 }
 
@@ -74,22 +74,34 @@ class Columns:
 
     time: str | None = None
     nanoseconds: str | None = None
+    """Added to `time`."""
     tick: str | None = None
+    """The robot's own counter."""
     joint_positions: Names | None = None
+    """Names, or a pattern with `{leg}`, `{joint}`, the model's `{name}`, Unitree's `{slot}` or our
+    `{index}`. So are the next two, and `joint_names`."""
     joint_velocities: Names | None = None
     joint_torques: Names | None = None
     orientation: Names | None = None
+    """Names for x, y, z, w, or a pattern with `{axis}`, `{index}`, or `{slot}`, which counts w
+    first. So are the next three."""
     roll_pitch_yaw: Names | None = None
     angular_velocity: Names | None = None
     linear_acceleration: Names | None = None
     foot_forces: Names | None = None
+    """Names, or a pattern with `{leg}`, `{slot}` or `{index}`."""
     legs: tuple[str, str, str, str] = LEGS
+    """The words for `{leg}`: FL, FR, RL, RR."""
     joints: tuple[str, str, str] = ("hip", "thigh", "calf")
+    """The words for `{joint}`, hip to knee."""
     scales: dict[str, float] = field(default_factory=dict)
     """What a sensor's values are multiplied by, to be in SI units."""
     joint_topic: str | None = None
+    """Of a bag."""
     imu_topic: str | None = None
+    """Of a bag."""
     joint_names: Names | None = None
+    """In a bag's `JointState`."""
 
     def __post_init__(self) -> None:
         for sensor, scale in self.scales.items():

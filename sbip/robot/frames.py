@@ -9,6 +9,8 @@ from sbip.core.signals import Array
 from sbip.robot.legs import BASE
 
 ODOM, BASE_LINK = "odom", "base_link"
+MEASURED_AT = "sbip_base"
+"""sbip's own base frame, at whose origin a measurement's IMU is."""
 
 
 class Mount(NamedTuple):

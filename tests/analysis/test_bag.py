@@ -52,6 +52,9 @@ def test_a_bag_reads_back_with_the_same_values_and_its_frames_reach_the_feet(nam
     poses = [(m.pose.pose, m.twist.twist) for _, m in topics["/odom"]]
     rows = [numbers(p.position, p.orientation, t.linear, t.angular) for p, t in poses]
     assert np.array_equal(rows, np.c_[log["q"][:, :7], log["v"][:, :6]])
+    imu = [numbers(m.orientation, m.linear_acceleration) for _, m in topics["/imu"]]
+    assert np.array_equal(np.array(imu)[:, :4], log["q"][:, 3:7])
+    assert np.mean(imu, axis=0)[-1] == pytest.approx(9.81, abs=0.5)
     description = read_text(bundled("robots") / name / f"{name}.urdf")
     assert topics["/robot_description"][0][1].data == description
 

@@ -92,8 +92,7 @@ def test_a_bag_that_leaves_a_doubt_says_how_to_settle_it(tmp_path):
 
 
 def test_our_own_log_and_its_exports_give_the_same_readings(tmp_path):
-    values = {"duration": 0.6, "controller.state": "estimated", "command.forward": 0.3}
-    values["drives.compliance"] = 0  # a bag has the links' angles, not the encoders'
+    values = {"duration": 0.6, "realistic": True, "command.forward": 0.3}
     log = sbip.run(sbip.Scenario(robot="go2").with_values(values))
     log.save(tmp_path / "log.npz")
     own = sbip.load_recording(tmp_path, GO2)
@@ -102,4 +101,4 @@ def test_our_own_log_and_its_exports_give_the_same_readings(tmp_path):
         assert main(["export", str(tmp_path), "--format", form]) == 0
         again = sbip.load_recording(tmp_path / name, GO2)
         for sensor in ("time", *SENSORS):
-            np.testing.assert_allclose(getattr(again, sensor), getattr(own, sensor), atol=1e-3)
+            np.testing.assert_allclose(getattr(again, sensor), getattr(own, sensor), atol=1e-6)
