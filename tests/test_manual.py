@@ -11,6 +11,8 @@ import numpy as np
 import pytest
 
 import sbip
+from benchmarks import publish
+from docs import reference
 from sbip.analysis.video import require_renderer
 from sbip.cli import main
 from sbip.core.errors import InputError
@@ -95,6 +97,30 @@ def test_the_listed_names_can_be_imported():
     listed = {(module, name) for module, names in rows for name in re.findall(r"`(\w+)`", names)}
     assert [pair for pair in listed if not hasattr(import_module(pair[0]), pair[1])] == []
     assert [each.name for each in fields(sbip.Measurement) if f"`{each.name}`" not in page] == []
+
+
+def test_the_reference_is_current():
+    assert reference.PAGE.read_text("utf-8") == reference.page(), "run python -m docs.reference"
+
+
+def test_the_tables_are_the_benchmarks_own():
+    texts = {page.name: page.read_text("utf-8") for page in PAGES}
+    stale = [name for name, text in texts.items() if publish.renewed(text) != text]
+    assert stale == [], "run python -m benchmarks.publish"
+
+
+def test_a_page_takes_part_of_a_table_that_an_earlier_run_printed(tmp_path, monkeypatch):
+    monkeypatch.setattr(publish, "OUTPUT", tmp_path)
+    table = "| Ground | RMSE | CoT |\n| --- | --- | --- |\n| sand | 1 | 2 |\n| foam | 3 | 4 |\n"
+    publish.store("walk", ["--peer", str(ROOT / "LICENSE")], f"On soil.\n\n{table}\nTook 1 s.\n")
+    publish.store("walk", ["--only", "floor"], f"On a floor.\n\n{table}")
+    page = '<!-- table walk "On soil" rows=foam columns=CoT -->\n| old |\n<!-- end -->\nProse.\n'
+    text = publish.renewed(page)
+    assert "\n\n| Ground | CoT |\n| --- | --- |\n| foam | 4 |\n\n" in text and "old" not in text
+    assert "benchmarks.walk --peer LICENSE`" in text and publish.renewed(text) == text
+    for wrong in (("On soil", "On"), ("foam", "mud"), ("<!-- end -->", "")):
+        with pytest.raises(InputError):
+            publish.renewed(page.replace(*wrong))
 
 
 def test_the_python_example_runs():

@@ -34,14 +34,18 @@ class ArmControl:
     force: float = 0.0
     """To press with, down the task frame's z."""
     stiffness: PerAxis | None = None
+    """Along the task frame's axes. Admittance has 0; the other gains are derived."""
     damping: PerAxis | None = None
+    """Likewise. Admittance has 100."""
     rotational_stiffness: float | None = None
     mass: float | None = None
+    """Of admittance's virtual body: 10 unless given."""
     max_speed: float | None = None
     integral_gain: float | None = None
     approach_speed: float | None = None
-    """Zero turns the guard off."""
+    """Of the guarded approach. Zero turns the guard off."""
     cutoff: float = 30.0
+    """Of the filter on the measured force, Hz."""
     max_force: float = 100.0
     tilt_deg: float | None = None
     """Of the task frame; the surface's unless given."""
@@ -77,8 +81,10 @@ class ForceModeSettings:
     """The `[force_mode]` table: the robot's side of a force mode, and the link to its client."""
 
     rate: float = 125.0
+    """Of the client's commands."""
     mass: float = 5.0
     damping: float = 50.0
+    """N·s/m, where Universal Robots' runs from 0 to 1."""
     max_speed: float = 0.01
     max_spin: float = 0.05
     watchdog: float = 0.1
@@ -99,6 +105,7 @@ class ToolPath:
     """The `[path]` table: rows of (time, x, y, z) from the tool's start, in the task frame."""
 
     waypoints: tuple[tuple[float, float, float, float], ...] = ()
+    """Time, x, y and z from the tool's start, in the task frame, joined by minimum-jerk moves."""
 
     def __post_init__(self) -> None:
         times = [point[0] for point in self.waypoints]

@@ -25,7 +25,9 @@ class ArmSettings:
     """The `[arm]` table. The tool is a rod along the flange frame's z."""
 
     flange: str | None = None
+    """A link's name. The tool is a ball-ended rod along its z."""
     start: tuple[float, ...] | None = None
+    """Joint values. A URDF needs these and `flange`."""
     tool_length: float = 0.1
     tool_radius: float = 0.01
     tool_mass: float = 0.2

@@ -28,6 +28,7 @@ class ArmScenario(Workcell, Editable):
     arm: ArmSettings = field(default_factory=ArmSettings)
     controller: ArmControl = field(default_factory=ArmControl)
     force_mode: ForceModeSettings = field(default_factory=ForceModeSettings)
+    """Acts with `controller.kind = "force_mode"`."""
     path: ToolPath = field(default_factory=ToolPath)
 
     def __post_init__(self) -> None:

@@ -32,13 +32,17 @@ class Workpiece:
     """The `[surface]` table: a plane `gap` below the tool, of a `material` or a `stiffness`."""
 
     material: str | None = None
+    """In place of `stiffness`: `sponge` is 100 N/m, `hand` 3e3, `wood` 1e5 and `steel` 1e6."""
     stiffness: float | None = None
     damping: float | None = None
+    """Else a tenth of critical for 4 kg."""
     friction: float = 0.4
     law: str | None = None
+    """`kelvin_voigt`, `hunt_crossley` or `foam`."""
     thickness: float | None = None
     tilt_deg: float = 0.0
     gap: float = 0.005
+    """Below the tool at the start."""
 
     def __post_init__(self) -> None:
         if self.material is not None and self.material not in SURFACES:
@@ -117,7 +121,9 @@ class Workcell:
     surface: Workpiece | None = None
     hole: Hole | None = None
     hand: Hand | None = None
+    """A grip on the tool. The hand follows the path, and pulls the tool."""
     sensors: ArmSensors = ArmSensors()
+    """Noise is a standard deviation per sample. The seed picks the sign of a bias."""
 
     def __post_init__(self) -> None:
         if self.hole is not None and self.surface is None:

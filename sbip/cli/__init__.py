@@ -37,21 +37,27 @@ class _Parser(argparse.ArgumentParser):
         raise InputError(f"{message} (see '{self.prog} --help')")
 
 
+def command_parser(name: str) -> argparse.ArgumentParser:
+    """Only this command's module is imported, so that the others cost no time."""
+    parser = _Parser(prog=f"sbip {name}", description=COMMANDS[name])
+    module = import_module(f"sbip.cli.{name}")
+    module.add_arguments(parser)
+    parser.set_defaults(execute=module.execute)
+    return parser
+
+
 def _dispatch(words: Sequence[str]) -> int:
+    if words and words[0] in COMMANDS:
+        arguments = command_parser(words[0]).parse_args(words[1:])
+        return int(arguments.execute(arguments))
     parser = _Parser(prog="sbip", description="Quadruped locomotion on ground that gives way.")
     parser.add_argument("--version", action="version", version=f"sbip {__version__}")
     subparsers = parser.add_subparsers(metavar="COMMAND")
     for name, summary in COMMANDS.items():
-        subparser = subparsers.add_parser(name, help=summary, description=summary)
-        if name in words[:1]:
-            module = import_module(f"sbip.cli.{name}")
-            module.add_arguments(subparser)
-            subparser.set_defaults(execute=module.execute)
-    arguments = parser.parse_args(words)
-    if "execute" not in arguments:
-        parser.print_help()
-        return DONE
-    return int(arguments.execute(arguments))
+        subparsers.add_parser(name, help=summary)
+    parser.parse_args(words)
+    parser.print_help()
+    return DONE
 
 
 def main(words: Sequence[str] | None = None) -> int:

@@ -20,13 +20,17 @@ from sbip.sweep.trial import trial_walk
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(dest="action", required=True)
-    check = actions.add_parser("check", help="show what is derived, and what is wrong")
+
+    def action(name: str, summary: str) -> argparse.ArgumentParser:
+        return actions.add_parser(name, help=summary, description=summary)
+
+    check = action("check", "show what is derived, and what is wrong")
     check.add_argument("robot", help="a URDF, xacro or MJCF, a robot file or a bundled name")
     check.add_argument("--json", action="store_true", help="print one JSON object")
-    init = actions.add_parser("init", help="write a model's robot file, to adjust")
+    init = action("init", "write a model's robot file, to adjust")
     init.add_argument("urdf", metavar="model")
     init.add_argument("--out", type=Path, metavar="FILE", help="default: beside the model")
-    fit = actions.add_parser("calibrate", help="measure a robot file's figures on a hard floor")
+    fit = action("calibrate", "measure a robot file's figures on a hard floor")
     fit.add_argument("paths", metavar="LOG", type=Path, nargs="+", help=KINDS)
     add_recording_options(fit)
     fit.add_argument("--out", type=Path, metavar="FILE", help="write the robot file there")

@@ -17,6 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--out", metavar="FILE", type=Path, help="an .mp4 or a .gif; default: beside the log")
     add("--size", default="640x400", metavar="WxH", help="of each run, in pixels; default: 640x400")
     views = "oblique (default), side, front, behind, top, or AZIMUTH,ELEVATION[,DISTANCE]"
+    views += ": degrees from behind and above the horizon, and standing heights"
     add("--camera", default="oblique", metavar="VIEW", help=views)
     add("--speed", type=float, default=1.0, metavar="X", help="under 1 is slow motion")
     add("--rate", type=float, default=25.0, metavar="FPS", help="default: 25")

@@ -34,13 +34,19 @@ def _require_length(key: str, value: Numbers, length: int) -> None:
 @dataclass(frozen=True)
 class Term:
     term: str
+    """Vectors are in the base's axes: `gravity` is the unit vector down, and `linear_velocity`
+    needs the true state. Euler angles are roll, pitch and yaw about fixed axes. `command` has no
+    ramp, `joint_positions` are less `default_pose`, and `last_action` is as clipped."""
     scale: Numbers = 1.0
+    """One number, or one for each component."""
     clip: tuple[float, float] | None = None
     """Before the scale."""
     frames: int | None = None
+    """Its own length of history."""
     period: float | None = None
     """Of a gait clock, which gives sin 2π(t / period + offset) for each of its offsets."""
     offsets: tuple[float, ...] | None = None
+    """Shares of the period. The default, `[0, 0.25]`, gives sine and cosine."""
     still_below: float | None = None
     """The clock reads zero while the command's norm is less."""
 
@@ -71,21 +77,35 @@ class Term:
 @dataclass(frozen=True, kw_only=True)
 class Description:
     network: str
+    """An ONNX file of up to 500 MB, from this file's folder. Its first output that is not state is
+    12 actions. Beside the whole observation, it may take the newest frame as another input."""
     rate: float
+    """Times a second that the network runs. Its targets are held in between."""
     joints: tuple[str, ...]
+    """The 12 joints' names, in the network's order, which every joint vector here has."""
     default_pose: Numbers
+    """The joints' target is `default_pose + action_scale · action`."""
     action_scale: Numbers
     kp: Numbers
     kd: Numbers
     observation: tuple[Term, ...]
+    """The terms, in order."""
     frames: int = 1
+    """How many observations the network takes."""
     history: Literal["by_frame", "by_term"] | None = None
+    """Whole observations in turn, or all frames of each term in turn. The latter is the default if
+    a term has `frames`."""
     frame_order: Literal["oldest_first", "newest_first"] | None = None
+    """Oldest first by default. Required if the network heeds its first frame over twice as much as
+    any other."""
     first_frames: Literal["zero", "repeat"] = "zero"
+    """What stands for the frames before the first."""
     clip_observations: float | None = None
+    """A bound on the scaled observations."""
     clip_actions: float | None = None
     state: dict[str, str] | None = None
-    """A recurrent network's inputs, each with the output that it takes at the next step."""
+    """A recurrent network's inputs, each with the output that feeds it. Else they are paired by
+    name, then by shape. State starts at zero."""
 
     def __post_init__(self) -> None:
         if len(self.joints) != 12 or len(set(self.joints)) != 12:

@@ -36,25 +36,44 @@ class Description:
     """The keys of a robot file. Whatever is left out is derived from the URDF."""
 
     urdf: str
+    """The path of the URDF, xacro or MJCF, from the robot file's folder."""
     name: str | None = None
+    """Shown in logs and reports."""
     forward: Axis | None = None
+    """The axis of the model's base frame that points forward."""
     up: Axis | None = None
+    """And the one that points up."""
     feet: tuple[str, str, str, str] | None = None
+    """Links: FL, FR, RL, RR."""
     foot_radius: float | None = None
     foot_offset: PerLeg | None = None
+    """The sphere's centre in its link's frame. It needs `feet`."""
     knees: Knees | None = None
+    """Where they point."""
     height: float | None = None
+    """Of the base frame above rigid ground, standing."""
     standing: PerLeg | None = None
+    """Joint angles, in place of `knees` and `height`."""
     trunk: tuple[Triple, Triple] | None = None
+    """The lowest and highest corners of a box in the base frame. Its touching is a fall."""
     imu_position: Triple = (0.0, 0.0, 0.0)
+    """In the base frame. The bridge and recordings move the accelerometer from there to the
+    origin."""
     mass: float | None = None
+    """Of the whole robot. The trunk makes up the difference."""
     limits: Limits = Limits()
+    """In place of the model's."""
     drives: DriveFigures = DriveFigures()  # noqa: RUF009 (it is frozen)
     motors: Motors = Motors()  # noqa: RUF009
     sensors: SensorErrors = SensorErrors()  # noqa: RUF009
+    """The errors of a `realistic` simulation. Noise is a standard deviation per sample. A bias,
+    offset or tilt is a size, on every axis or joint; the seed picks its sign."""
     tuning: dict[str, float] = field(default_factory=dict)
+    """Tuning keys."""
     held: dict[str, float] = field(default_factory=dict)
+    """The angles at which joints outside the legs are held; else zero, within limits."""
     xacro_args: dict[str, str] = field(default_factory=dict)
+    """A xacro's arguments, as text: `payload = "true"`."""
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():

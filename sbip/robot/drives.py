@@ -19,8 +19,10 @@ class DriveFigures:
     friction: float | PerLeg | None = None
     """Coulomb friction, N·m."""
     viscous_friction: float | PerLeg | None = None
+    """N·m·s/rad."""
     compliance: float | PerLeg | None = None
-    """How far a link gives from where its encoder has it, in rad per N·m."""
+    """How far a link gives from where its encoder has it, in rad per N·m. Include the foot's
+    give."""
     delay: float | None = None
     """From a command to its arrival at the drive."""
     torque_lag: float | None = None

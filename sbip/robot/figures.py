@@ -22,6 +22,7 @@ class Motors:
     thermal_resistance: float = 2.0
     """K/W, from a motor's windings to the air."""
     thermal_time: float = 300.0
+    """The time constant of their warming."""
 
     def __post_init__(self) -> None:
         require_between(self, 1e-4, 1e3, "torque_constant", "resistance", "thermal_resistance")

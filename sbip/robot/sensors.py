@@ -26,10 +26,13 @@ class SensorErrors:
     attitude_gain: float | None = None
     """Of the Mahony filter that gives the attitude, 1/s. Zero for the true attitude."""
     imu_tilt_deg: float | None = None
+    """Of its mounting."""
     imu_resonance: float | None = None
     """The frequency at which its mount rings, Hz. Zero for a rigid one."""
     imu_delay: float | None = None
+    """The age of a reading when it arrives, rounded to a tick."""
     joint_delay: float | None = None
+    """Likewise."""
     joint_position_noise: float | None = None
     joint_velocity_noise: float | None = None
     joint_velocity_scale_error: float | None = None
@@ -38,7 +41,9 @@ class SensorErrors:
     torque_noise: float | None = None
     """As a share of each joint's torque limit."""
     encoder_step: float | None = None
+    """The encoders' resolution."""
     encoder_offset: float | None = None
+    """The error of their zero."""
     dropout: float | None = None
     """The share of measurements that hold the last one's values. Half of them hold its time too."""
 

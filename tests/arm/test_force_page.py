@@ -1,25 +1,13 @@
 """docs/force-control.md stays true to the code."""
 
 import re
-from dataclasses import fields
 from pathlib import Path
 
 import numpy as np
 import pinocchio as pin
 import pytest
 
-import sbip
-
 PAGE = (Path(__file__).parents[2] / "docs/force-control.md").read_text(encoding="utf-8")
-
-
-def test_every_key_of_an_arm_scenario_is_in_its_tables_row():
-    scenario = sbip.load_scenario("ur5_peg", {"hand": {}})
-    rows = dict(re.findall(r"^\| `\[(\w+)\]` \|(.*)$", PAGE, re.MULTILINE))
-    plain = {"robot", "name", "description", "duration", "seed"}
-    assert set(rows) == {field.name for field in fields(scenario)} - plain
-    for table, row in rows.items():
-        assert [f.name for f in fields(getattr(scenario, table)) if f"`{f.name}`" not in row] == []
 
 
 def test_the_example_holds_the_arm_up_and_creeps_down():
