@@ -6,6 +6,7 @@ python -m benchmarks.field [--policy FILE] [--long]
 import argparse
 import math
 import tempfile
+from itertools import product
 from pathlib import Path
 from time import perf_counter
 from typing import Any
@@ -16,6 +17,10 @@ from sbip.field.survey import survey
 from sbip.recordings.logs import recording_of
 
 ROUTE = [[5, 0], [5, 4], [1, 4], [4, 8], [6, 8]]  # 20 m
+SOILS = [
+    {"hardness": 2.0, "patches": [{"x_min": 2.5, "hardness": 4.0}]},
+    *({"material": name} for name in ("loose_sand", "sand", "mud", "snow")),
+]
 
 
 def walk(controller: dict[str, str], values: dict[str, Any]) -> sbip.Log:
@@ -37,11 +42,18 @@ def main() -> None:
     ]
     patch = {"x_min": 2, "x_max": 4, "stiffness": 2000}
     for name, controller in walkers.items():
-        for ground in (*grounds, {}, {"material": "sand"}, {"patches": [patch]}):
+        for ground in (*grounds, {}, {"patches": [patch]}):
             found = survey(
                 recording_of(walk(controller, {"ground": ground, "duration": 14}), robot)
             )
             print(name, ground, "→", f"{found.usual.stiffness:.0f} N/m,", found.table)
+        for ground, realistic in product(SOILS, (False, True)):
+            log = walk(controller, {"ground": ground, "realistic": realistic})
+            found = survey(recording_of(log, robot))
+            again = walk(controller, {"ground": found.table, "realistic": realistic})
+            energy = sbip.kpis(again)["energy_wh"] / sbip.kpis(log)["energy_wh"] - 1
+            names = [f"{each.name} to {each.end:.1f} m" for each in found.stretches]
+            print(name, "realistic" * realistic, ground, "→", names, f"energy {energy:+.0%}")
         for material in ("sand", "firm_sand"):
             for seed in range(3):
                 values = {"ground": {"material": material}, "route.points": ROUTE, "seed": seed}

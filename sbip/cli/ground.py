@@ -43,10 +43,17 @@ def execute(arguments: Namespace) -> int:
         print(to_json(result | more | {"words": words}))
         return DONE
     rows = [
-        (s.start, s.end, *(("firm", None) if s.firm else (s.stiffness, s.damping)), s.steps)
+        (
+            s.start,
+            s.end,
+            *(("firm", None) if s.firm else (s.stiffness, s.damping)),
+            s.hardness,
+            s.steps,
+        )
         for s in found.stretches
     ]
     say(f"{words}\n")
-    print_table(["from, m", "to, m", "stiffness, N/m", "damping, N·s/m", "steps"], rows)
+    figures = "stiffness, N/m", "damping, N·s/m", "hardness, N/cm³"
+    print_table(["from, m", "to, m", *figures, "steps"], rows)
     say(f"\n{found.to_toml().rstrip()}")
     return DONE

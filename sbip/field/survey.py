@@ -2,36 +2,38 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from scipy.ndimage import median_filter
+from numpy.typing import NDArray
 
 from sbip.core.errors import InputError
 from sbip.core.signals import GRAVITY, Array
-from sbip.field.footfalls import Footfalls, distances, footfalls
+from sbip.field.footfalls import Footfalls, distances, firm_stiffness, footfalls
 from sbip.field.motion import Motion, motions_of
 from sbip.recordings.recording import Recording
-from sbip.soil.laws import sphere_in_sand
+from sbip.soil.granular import sphere_in_sand
+from sbip.soil.materials import sand_of
 from sbip.soil.shape import MAX_REGIONS
 
-FIRM_RATIO = 0.015
-"""The sinkage ratio below which the legs cannot tell ground from a floor."""
 _LEAST_STEPS = 6
 _LEAST_RATE = 190.0  # Hz: a foot takes its load in a few hundredths of a second
-_UNLIKE = math.log(1.5)
-# By the sinkage ratio, the share of its sinking that springs give a foot back, and sand does not.
-# Deep springs lag behind a rising foot; in shallow sand, the leg's own flex comes back.
-_YIELDING = (0.1, 0.2), (0.37, 0.25)
-_STEEPER = 1.65  # sand's slope under a step over its secant to half the weight, in simulated trots
+_ALIKE = math.log(1.22)  # stretches that differ by less are the same ground
+# What counts against a stretch: up to 1 for a step's figure, once that is off by this factor;
+_WILD = math.log(2)
+_OTHER_LAW = 0.5  # a step that fits the other law;
+_CHANGE = 3.0  # and its beginning, so that a few wild steps make no stretch.
 _HALF_WIDTH = 1.5  # standing heights to each side of the path, for which a stretch speaks
 
 
 @dataclass(frozen=True)
 class Stretch:
-    """From `start` to `end` along the path, with the medians of its steps."""
+    """From `start` to `end` along the path, with the medians of its steps.
+
+    Sand has the stiffness and the damping of the spring that sinks as deep under half the weight.
+    """
 
     start: float
     end: float
@@ -61,8 +63,9 @@ class Stretch:
 @dataclass(frozen=True)
 class Survey:
     steps: Footfalls
+    """In sand their stiffness is as a stretch's is."""
     usual: Stretch
-    """The ground of the median step, over the whole walk."""
+    """The ground on which most steps fell, over the whole walk."""
     stretches: list[Stretch]
     table: dict[str, Any]
     """A scenario's `[ground]`: the usual ground, with patches where the path left it."""
@@ -87,56 +90,62 @@ def survey(recording: Recording, motions: Sequence[Motion] | None = None) -> Sur
     steps = footfalls(motions, robot)
     if len(steps.time) < _LEAST_STEPS:
         raise InputError(f"it has {len(steps.time)} steps; feeling the ground takes {_LEAST_STEPS}")
-    load = robot.mass * GRAVITY / 2
-    firm_above = load / (FIRM_RATIO * robot.standing_height)
-    order = np.argsort(steps.along, kind="stable")
-    along, stiffness, damping = steps.along[order], steps.stiffness[order], steps.damping[order]
-    level = np.log(stiffness.clip(max=1.5 * firm_above))
+    load, firm_above = robot.mass * GRAVITY / 2, firm_stiffness(robot)
+    levels = np.log([steps.stiffness.clip(max=1.5 * firm_above), steps.hardness])
+    along = steps.along
     places = np.r_[along[0], (along[1:] + along[:-1]) / 2, along[-1]]
+    laws, figures = _grounds(levels, steps.yields)
 
-    def stretch(rows: Any, start: float, end: float) -> Stretch:
-        k, c = float(np.median(stiffness[rows])), float(np.median(damping[rows]))
-        least = np.interp(load / k / robot.standing_height, *_YIELDING)
-        yields = k <= firm_above and np.mean(steps.rebound[order][rows] < least) > 0.5
-        sand = load / float(sphere_in_sand(_STEEPER * load / k, robot.foot_radius))
-        count, hardness = len(stiffness[rows]), sand if yields else None
-        return Stretch(float(start), float(end), k, c, k > firm_above, count, hardness)
+    def stretch(rows: NDArray[np.int64], start: float, end: float) -> Stretch:
+        k, c, hardness = (
+            float(np.median(each[rows]))
+            for each in (steps.stiffness, steps.damping, steps.hardness)
+        )
+        if not laws[rows[0]]:
+            return Stretch(float(start), float(end), k, c, k > firm_above, len(rows))
+        sand = sand_of(hardness, load, robot.foot_radius).nominal()
+        figures = sand.stiffness, sand.damping, False, len(rows), hardness
+        return Stretch(float(start), float(end), *figures)
 
-    # The median of all would lie at the edge of the commonest ground's spread, or between grounds.
-    middle = np.sort(level)[len(level) // 2]
-    usual = stretch(np.abs(level - middle) < _UNLIKE, along[0], along[-1])
-    stretches = [stretch(slice(a, b), places[a], places[b]) for a, b in pairwise(_edges(level))]
+    edges = np.flatnonzero(np.diff(laws) | (np.diff(figures) != 0)) + 1
+    stretches = [
+        stretch(np.arange(a, b), places[a], places[b]) for a, b in pairwise([0, *edges, len(laws)])
+    ]
+    alike = [(laws == laws[row]) & (np.abs(figures - figures[row]) < _ALIKE) for row in (0, *edges)]
+    commonest = max(alike, key=np.sum)
+    usual = stretch(np.flatnonzero(commonest), along[0], along[-1])
     patches = [
         each.keys | box
-        for each in stretches
-        if not (each.firm and usual.firm)
-        and (
-            abs(math.log(each.stiffness / usual.stiffness)) > _UNLIKE / 2
-            or each.keys.keys() != usual.keys.keys()
-        )
+        for each, row in zip(stretches, (0, *edges), strict=True)
+        if not ((each.firm and usual.firm) or commonest[row])
         for box in _boxes(steps.path, each.start, each.end, _HALF_WIDTH * robot.standing_height)
     ]
     table = usual.keys | ({"patches": patches[:MAX_REGIONS]} if patches else {})
+    depths = np.geomspace(1e-4, 10, 200)
+    sunk = np.interp(load / steps.hardness, sphere_in_sand(depths, robot.foot_radius), depths)
+    steps = replace(steps, stiffness=np.where(laws, load / sunk, steps.stiffness))
     return Survey(steps, usual, stretches, table, firm_above)
 
 
-def _edges(level: Array) -> list[int]:
-    """Where stretches begin, and the end. Like or short neighbours merge, the most alike first."""
-    smooth = median_filter(level, 5, mode="mirror")
-    edges = [0]
-    for row in range(1, len(level)):
-        if abs(smooth[row] - np.median(smooth[edges[-1] : row][-200:])) > _UNLIKE:
-            edges.append(row)
-    edges.append(len(level))
-    levels = [np.median(level[a:b]) for a, b in pairwise(edges)]
-    while len(levels) > 1:
-        gaps, short = np.abs(np.diff(levels)), np.diff(edges) < _LEAST_STEPS
-        mergeable = np.where((gaps < _UNLIKE) | short[1:] | short[:-1], gaps, np.inf)
-        if np.isinf(mergeable[at := int(mergeable.argmin())]):
-            break
-        del edges[at + 1]
-        levels[at : at + 2] = [np.median(level[edges[at] : edges[at + 1]])]
-    return edges
+def _grounds(levels: Array, yields: NDArray[np.bool_]) -> tuple[NDArray[np.bool_], Array]:
+    """For each step, whether its stretch is sand, and the logarithm of that stretch's figure.
+
+    `levels` are those of the steps as springs, then as sand. Viterbi's algorithm finds the
+    stretches against which the least counts.
+    """
+    grids = [np.arange(row.min(), row.max() + 0.05, 0.05) for row in levels]
+    laws, figures = np.repeat([0, 1], [len(grid) for grid in grids]), np.concatenate(grids)
+    costs, choices = np.zeros(len(laws)), []
+    for level, law in zip(levels.T, yields, strict=True):
+        best = int(costs.argmin())
+        stays = costs <= costs[best] + _CHANGE
+        choices.append((best, stays))
+        costs = np.where(stays, costs, costs[best] + _CHANGE) + _OTHER_LAW * (laws != law)
+        costs += np.minimum(np.abs(figures - level[laws]) / _WILD, 1)
+    states = [int(costs.argmin())]
+    for best, stays in choices[:0:-1]:
+        states.append(states[-1] if stays[states[-1]] else best)
+    return laws[states[::-1]] > 0, figures[states[::-1]]
 
 
 def _boxes(path: Array, start: float, end: float, half_width: float) -> Iterator[dict[str, float]]:

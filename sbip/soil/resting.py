@@ -6,7 +6,7 @@ import numpy as np
 
 from sbip.core.signals import Array
 from sbip.soil.elements import PER_BALL, add_sphere, elements_layout, resist
-from sbip.soil.granular import slope_factor
+from sbip.soil.granular import SAND_FRICTION, slope_factor
 from sbip.soil.laws import Soil
 from sbip_kernels.compiled import Box, kernel, new_boxed_record
 from sbip_kernels.vectors import Triple, row
@@ -24,6 +24,17 @@ def _sphere_wrench(
     add_sphere(elements, centre, radius, sinkage - radius, 0.0, normal, motion, necks)
     resist(elements, elements.count, centre, (motion, centre), normal, friction, 0.0)
     return row(elements.forces, 0), row(elements.moments, 0)
+
+
+def leaning_lift() -> tuple[Array, Array]:
+    """For a half-buried sphere that moves ever more sideways: its drag over its lift, and that
+    lift over the lift on the way straight down."""
+    box, up = new_boxed_record(_ELEMENTS)[0], (0.0, 0.0, 1.0)
+    ways = [(math.sin(angle), 0.0, -math.cos(angle)) for angle in np.linspace(0, math.pi / 2, 19)]
+    drag, _, lift = np.transpose(
+        [_sphere_wrench(box, 1.0, 1.0, SAND_FRICTION, up, way)[0] for way in ways]
+    )
+    return -drag / lift, lift / lift[0]
 
 
 def resting_sphere(soil: Soil, normal: Array, force: Array) -> tuple[float, Triple, Array]:

@@ -9,8 +9,12 @@ from hypothesis import strategies as st
 import sbip
 from sbip.cli import main
 from sbip.field import survey as surveying
+from sbip.field.lie import lie_of
+from sbip.field.motion import motions_of
+from sbip.field.stance import StanceFit
 from sbip.field.survey import survey
 from sbip.recordings.logs import recording_of
+from sbip.soil.granular import sphere_in_sand
 
 PATCH = {"x_min": 1.0, "x_max": 2.0, "stiffness": 1500, "damping": 60}
 
@@ -36,13 +40,16 @@ def test_it_finds_the_ground_that_was_simulated(stiffness, damping, state, time,
     assert len(found.stretches) == 1 and not found.usual.firm and found.usual.hardness is None
 
 
-def test_two_sands_are_told_apart_and_rehearsed(robot):
+@pytest.mark.parametrize("realistic", [False, True])
+def test_two_sands_are_told_apart_and_rehearsed(realistic, robot):
     harder = {"x_min": 2.0, "law": "granular", "hardness": 4.0}
-    log = walk({"law": "granular", "hardness": 2.0, "patches": [harder]}, 9)
+    log = walk({"law": "granular", "hardness": 2.0, "patches": [harder]}, 9, realistic=realistic)
     found = survey(recording_of(log, robot))
-    assert [each.hardness for each in found.stretches] == pytest.approx([2, 4], rel=0.2)
+    assert [each.hardness for each in found.stretches] == pytest.approx(
+        [2, 4], rel=0.3 if realistic else 0.15
+    )
     assert found.stretches[0].end == pytest.approx(2, abs=0.3)
-    energy = sbip.kpis(walk(found.table, 9))["energy_wh"]
+    energy = sbip.kpis(walk(found.table, 9, realistic=realistic))["energy_wh"]
     assert energy == pytest.approx(sbip.kpis(log)["energy_wh"], rel=0.1)
 
 
@@ -86,7 +93,49 @@ def test_a_stretch_is_found_among_noise_and_wild_steps(before, length, contrast,
     level = np.random.default_rng(seed).normal(0, 0.08, before + length + 30)
     level[before : before + length] -= contrast
     level[[3, -5]] += 2
-    assert surveying._edges(level) == [0, before, before + length, len(level)]
+    laws, figures = surveying._grounds(np.array([level, level]), np.zeros(len(level), bool))
+    edges = np.flatnonzero(np.diff(figures)) + 1
+    assert edges.tolist() == [before, before + length] and not laws.any()
+
+
+def test_sand_is_told_from_springs_that_are_as_soft():
+    yields = np.arange(60) >= 30
+    yields[[4, 11, 40, 50]] ^= True
+    assert (surveying._grounds(np.zeros((2, 60)), yields)[0] == (np.arange(60) >= 30)).all()
+
+
+TIME = np.arange(-10, 50) / 200
+PRESS = np.outer(100 * np.sin(np.pi * TIME.clip(0) / 0.25), [0, 0, 1])
+
+
+@settings(max_examples=20, derandomize=True, deadline=None)
+@given(st.floats(500, 1e4), st.floats(0.008, 0.05), st.floats(-0.005, 0.005))
+def test_a_stance_on_a_spring_gives_its_closed_form(robot, stiffness, lag, drift):
+    turn, time = np.pi / 0.25, TIME.clip(0)
+    depth = np.sin(turn * time) - turn * lag * (np.cos(turn * time) - np.exp(-time / lag))
+    depth *= 100 / stiffness / (1 + (turn * lag) ** 2)
+    felt = StanceFit(robot, 1 / 200)(depth + drift * TIME + 0.3, PRESS, 10)
+    assert 1 / felt.compliance == pytest.approx(stiffness, rel=0.08) and not felt.stays_down
+    assert felt.lag == pytest.approx(lag, rel=0.1)
+
+
+@settings(max_examples=20, derandomize=True, deadline=None)
+@given(st.floats(0.5, 8), st.integers(10, 18))
+def test_a_stance_in_sand_gives_its_hardness_even_if_the_foot_began_buried(robot, hardness, first):
+    depths, load = np.linspace(0, 0.2, 2000), np.maximum.accumulate(PRESS[:, 2])
+    depth = np.interp(load / hardness, sphere_in_sand(depths, robot.foot_radius), depths)
+    felt = StanceFit(robot, 1 / 200)(depth.clip(min=depth[first]) + 0.3, PRESS, 10)
+    assert felt.hardness == pytest.approx(hardness, rel=0.06) and felt.stays_down
+
+
+@pytest.mark.parametrize("ground", [{"material": "mud"}, {"stiffness": 1000, "damping": 44}])
+def test_deep_ground_is_neither_firm_nor_sloping_nor_uneven(ground, robot):
+    recording = recording_of(
+        walk(ground, **{"payload.mass": 2, "payload.position": [-0.2, 0, 0]}), robot
+    )
+    found, lie = survey(recording, motions := motions_of(recording)), lie_of(motions, robot)
+    assert not found.usual.firm and (found.usual.hardness is None) == ("stiffness" in ground)
+    assert lie.slope_deg < 1.5 and lie.even
 
 
 @settings(max_examples=20, derandomize=True, deadline=None)
