@@ -22,7 +22,7 @@ _CLEARANCES = ("knee_clearance", "trunk_clearance")
 
 
 def kpis(log: Log) -> dict[str, Any]:
-    """`fell`, and numbers in SI units. One that the run does not define is None."""
+    """`fell`, `falls`, and numbers in SI units. One that the run does not define is None."""
     kind = log.meta.get("kind")
     if kind == "arm":
         from sbip.arm.kpi import arm_kpis  # late: a quadruped never loads the arm
@@ -69,7 +69,9 @@ def kpis(log: Log) -> dict[str, Any]:
         **{name: log[name].min() for name in _CLEARANCES},
     }
     numbers = {name: float(x) if math.isfinite(x) else None for name, x in figures.items()}
-    return {"fell": bool(log.meta["outcome"]["fell"]), **numbers, **_route_kpis(log)}
+    fell = bool(log.meta["outcome"]["fell"])
+    falls = int(log.meta["outcome"].get("falls", fell))
+    return {"fell": fell, "falls": falls, **numbers, **_route_kpis(log)}
 
 
 def _route_kpis(log: Log) -> dict[str, Any]:
@@ -80,7 +82,7 @@ def _route_kpis(log: Log) -> dict[str, Any]:
     finished = log.meta["outcome"].get("route_finished") is not None
     near = math.dist(places[-1], route.points[-1]) <= route.tolerance
     return {
-        "arrived": finished and near and not log.meta["outcome"]["fell"],
+        "arrived": finished and near and log.meta["outcome"].get("status") != "fell",
         "path_error": float(np.nanmax(route.distances(scenario["start"]["position"], places))),
     }
 

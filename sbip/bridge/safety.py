@@ -89,6 +89,8 @@ class Supervisor:
         """Of the latest measurement."""
         self.usable = False
         """Whether the latest measurement was new, and made of numbers."""
+        self.is_tilted = False
+        """Whether it was past the limit of tilt."""
         self.suspicion: str | None = None
         """What was wrong with it, even if that has not lasted yet."""
         self.unfit: str | None = None
@@ -107,14 +109,20 @@ class Supervisor:
         self._too_fast = np.zeros(12)
 
     def check_sensors(
-        self, measurement: Measurement, temperatures: Array | None, now: float, moving: bool
+        self,
+        measurement: Measurement,
+        temperatures: Array | None,
+        now: float,
+        moving: bool,
+        may_tilt: bool = False,
     ) -> str | None:
+        """A robot `may_tilt` once it has been asked to right itself, until it stands."""
         silence = now - self._heard
         self.usable = False
         if self.time < measurement.time < math.inf:
             elapsed = min(measurement.time - self.time, 2 * self._period)
             self._heard, self.time = now, measurement.time
-            self.suspicion = self._suspect(measurement, temperatures, moving, elapsed)
+            self.suspicion = self._suspect(measurement, temperatures, moving, may_tilt, elapsed)
             confirmed = self._lasts("sensors", self.suspicion is not None)
             self._lasting = self.suspicion if confirmed else None
         if silence > self.limits.timeout:
@@ -175,7 +183,12 @@ class Supervisor:
         return None
 
     def _suspect(
-        self, m: Measurement, temperatures: Array | None, moving: bool, elapsed: float
+        self,
+        m: Measurement,
+        temperatures: Array | None,
+        moving: bool,
+        may_tilt: bool,
+        elapsed: float,
     ) -> str | None:
         joints = (m.joint_positions, m.joint_velocities, m.joint_torques)
         imu = (m.orientation, m.angular_velocity, m.linear_acceleration)
@@ -187,7 +200,8 @@ class Supervisor:
         if abs((square := x * x + y * y + z * z + w * w) - 1) > 0.2:
             return "bad sensors: the orientation is not a unit quaternion"
         self.usable = True
-        if (cosine := 1 - 2 * (x * x + y * y) / square) < self._upright:
+        self.is_tilted = (cosine := 1 - 2 * (x * x + y * y) / square) < self._upright
+        if self.is_tilted and not may_tilt:
             return f"tilt: {math.degrees(math.acos(max(-1.0, cosine))):.0f}° from upright"
         outside = (readings[:36] < self._lowest) | (readings[:36] > self._highest)
         # A drive's damper may meet an impact with the motor's peak torque, and that does no harm.

@@ -19,6 +19,8 @@ from sbip.planning.choices import CONTACTS, GAITS, PLANNERS, SOLVERS, Gait
 from sbip.planning.headway import REASONS
 from sbip.planning.mpc import adopt_solution
 from sbip.planning.records import Planning
+from sbip.rising.machine import TIPPED, Rising, is_overturned
+from sbip.rising.modes import Mode
 from sbip.robot import Robot
 from sbip_kernels.linking import kernel_calls, link, machine_code, prepare
 from wbc.dynamics import RigidBodies
@@ -112,6 +114,8 @@ class LocomotionController(Senses):
         self._link()
         machine_code(report)(r, r.telemetry)
         self._fresh = bytes(r)
+        self.rising = Rising(robot, rate, self._fault_damping)
+        """What has the joints while it is not upright."""
         self.reset()
 
     def _link(self) -> None:
@@ -142,12 +146,18 @@ class LocomotionController(Senses):
 
     def reset(self) -> None:
         """Forget everything, as if newly made. Your own parts are reset too, if they can be."""
+        self.rising.reset()
+        self._gait, self._pose = self._first_gait, Pose()
+        self.restart()
+
+    def restart(self) -> None:
+        """`reset`, of the walking alone: the gait, the pose and the mode stay."""
         self._records.restore(self._fresh)
         self._fault: str | None = None
         self._trouble: str | None = None
         self._repeats, self._carried = 0, False
         self._check: DriverCheck | None = DriverCheck()
-        self.gait, self.pose = self._first_gait, Pose()
+        self.gait, self.pose = self._gait, self._pose
         for part in (self._planner, self._state_estimator, self._ground_estimator):
             if part is not None and hasattr(part, "reset"):
                 part.reset()
@@ -164,6 +174,7 @@ class LocomotionController(Senses):
         twin._fault, twin._trouble = self._fault, self._trouble
         twin._repeats, twin._carried = self._repeats, self._carried
         twin.gait, twin.pose = self.gait, self.pose
+        twin.rising = copy.deepcopy(self.rising)
         twin._records.restore(bytes(self._records))
         twin._link()
         return twin
@@ -205,12 +216,32 @@ class LocomotionController(Senses):
     @property
     def fault(self) -> str | None:
         """`status.fault`, without the cost of a snapshot."""
-        return self._fault
+        return self._fault or self.rising.fault
+
+    @property
+    def mode(self) -> Mode:
+        """`status.mode`, likewise."""
+        return Mode.FAULT if self._fault else self.rising.mode
+
+    @property
+    def state(self) -> State:
+        """From sensors alone its origin is where the robot began, until it is given a fix."""
+        return self.rising.reckoning.state if self.rising.reckoning else super().state
+
+    def stand_up(self) -> None:
+        """From any pose on the ground. It clears a fault that a fall caused, and no other."""
+        if self.rising.is_limp:  # it may have been moved, and not been stepped meanwhile
+            self._records.observation.ticks = 0
+        self.rising.stand_up()
+
+    def lie_down(self) -> None:
+        """Stop, lower the trunk, and rest in damping."""
+        self.rising.lie_down()
 
     @property
     def status(self) -> Status:
         warning = self._trouble or (_CARRIED if self._carried else REASONS.get(self._obstacle[0]))
-        return Status(self.telemetry, self._fault, warning)
+        return Status(self.telemetry, self.fault, warning, self.mode)
 
     def add_task(self, level: int, rows: Callable[[Any], Task | None]) -> None:
         """Join a task of your own to one of the five levels; see `wbc.UserTask`.
@@ -259,6 +290,9 @@ class LocomotionController(Senses):
                 angles = seen.q[7:] if isinstance(seen, State) else seen.joint_positions
                 return posture_mistake(self.robot, angles) or COMPLAINTS[verdict]
             return COMPLAINTS[verdict]
+        if (rows := self.rising.step(seen, self._command, self)) is not None:
+            self._command[:] = rows
+            return None
         if (
             self._state_estimator
             and isinstance(seen, Measurement)
@@ -269,9 +303,11 @@ class LocomotionController(Senses):
         if self._check is not None and (mistake := self._check_driver(self._check)):
             return self._fail(mistake)
         if footing:
-            return self._off_its_feet(footing)
+            return self._off_its_feet(footing, seen)
         self._carried = False
-        return self._act(r, velocity, self._is_rigid, self._update)
+        asked = velocity if self.rising.mode is Mode.UPRIGHT else _STILL
+        trouble = self._act(r, asked, self._is_rigid, self._update)
+        return self._fall(seen) if trouble and is_overturned(seen) else trouble
 
     def _check_driver(self, check: DriverCheck) -> str | None:
         mistake = check.watch(self.robot, self._records)
@@ -279,17 +315,22 @@ class LocomotionController(Senses):
             self._check, self._records.orders.checked = None, True
         return mistake
 
-    def _off_its_feet(self, footing: int) -> str | None:
+    def _off_its_feet(self, footing: int, seen: State | Measurement) -> str | None:
         r = self._records
         if footing == Footing.TIPPED:
-            hint = "" if self._check is None else ", or its orientation is not a quaternion xyzw"
-            return f"the robot has tipped over{hint}"
+            if self._check is not None:
+                return f"{TIPPED}, or its orientation is not a quaternion xyzw"
+            return self._fall(seen)
         if not self._carried:  # once it is set down, it starts afresh
             self._carried = True
             r.planning.restore(bytes(Planning()))
             r.expectation.restore(bytes(type(r.expectation)()))
             r.expectation.contact[:] = 1
         self._hang(r)
+        return None
+
+    def _fall(self, seen: State | Measurement) -> str | None:
+        self._command[:] = self.rising.fall(TIPPED, seen, self)
         return None
 
     def _fail(self, reason: str) -> str:

@@ -6,15 +6,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sbip.core.signals import Array, Ground, Velocity
+from sbip.rising.modes import Mode
 
 
 class Status:
     """A snapshot of one tick. Per-foot values are in the order FL, FR, RL, RR."""
 
-    def __init__(self, telemetry: NDArray[Any], fault: str | None, warning: str | None) -> None:
+    def __init__(
+        self,
+        telemetry: NDArray[Any],
+        fault: str | None,
+        warning: str | None,
+        mode: Mode = Mode.UPRIGHT,
+    ) -> None:
         self._row = np.frombuffer(telemetry.tobytes(), telemetry.dtype)[0]
+        self.mode = mode
         self.fault = fault
-        """Why the controller gives only damping, until it is reset."""
+        """Why the controller gives only damping, until it is reset or, after a fall, stood up."""
         self.warning = warning
         """Why the last command was a repeat, or why the robot does not follow its command."""
 
@@ -23,7 +31,7 @@ class Status:
 
     @property
     def walking(self) -> bool:
-        return bool(self._row["walking"])
+        return bool(self._row["walking"]) and self.mode in (Mode.UPRIGHT, Mode.LOWERING)
 
     @property
     def command(self) -> Velocity:

@@ -117,7 +117,7 @@ def _press_for(scenario: Scenario | ArmScenario) -> Press:
             replace(scenario, hole=None, hand=None),
         )
         return ToolPress(ArmSimulation(arm, sample, RATE, scenario.seed), scenario.design().axes)
-    standing = replace(scenario, pushes=(), start=replace(scenario.start, lying=False))
+    standing = replace(scenario, pushes=(), start=replace(scenario.start, lying=False, pose=None))
     return FootPress(Simulation(load_robot(scenario.robot), standing, RATE, scenario.seed))
 
 

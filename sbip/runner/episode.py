@@ -14,8 +14,8 @@ _FAR = 1e3  # rad
 class Episode:
     """`sbip.run` and the Gymnasium environment both step this."""
 
-    def __init__(self, scenario: Scenario, robot: Robot) -> None:
-        self.scenario = scenario
+    def __init__(self, scenario: Scenario, robot: Robot, outlasts_falls: bool = False) -> None:
+        self.scenario, self._outlasts_falls = scenario, outlasts_falls
         self.simulation = Simulation(robot, scenario, scenario.controller.rate, scenario.seed)
         self.ticks_left = round(scenario.duration * self.simulation.rate)
         self._blind = scenario.on_sensors
@@ -25,7 +25,7 @@ class Episode:
 
     @property
     def over(self) -> bool:
-        return self.simulation.fell or not self.ticks_left
+        return not self.ticks_left or (self.simulation.fell and not self._outlasts_falls)
 
     def observe(self) -> State | Measurement:
         return self.simulation.measurement if self._blind else self.simulation.state
@@ -41,5 +41,5 @@ class Episode:
         for _ in range(min(ticks, self.ticks_left)):
             simulation.advance(command)
             self.ticks_left -= 1
-            if simulation.fell:
+            if self.over:
                 break

@@ -10,6 +10,7 @@ from typing import Any
 
 from sbip.control import adapter
 from sbip.control.locomotion import LocomotionController
+from sbip.control.rising import Minder, able_to_rise, mode_of
 from sbip.core.editable import MAX_ROWS
 from sbip.core.errors import InputError
 from sbip.core.log import Log
@@ -17,6 +18,7 @@ from sbip.core.signals import Controller, JointCommand, State
 from sbip.core.tuning import derive_tuning
 from sbip.field.route import Follower
 from sbip.policy import load_policy
+from sbip.rising.modes import Mode
 from sbip.robot import Robot, load_robot
 from sbip.robot.posture import Postures
 from sbip.runner.episode import Episode
@@ -25,6 +27,7 @@ from sbip.runner.navigator import Navigator
 from sbip.runner.recorder import Recorder
 from sbip.runner.viewer import watching
 from sbip.scenario import Scenario
+from sbip.sim.fixes import Locator
 from sbip.sim.simulator import BadCommand, BlowUp
 
 __all__ = ["controller_for", "run_locomotion"]
@@ -74,7 +77,7 @@ def run_locomotion(
     viewer: bool = False,
 ) -> Log:
     robot = load_robot(scenario.robot)
-    episode = Episode(scenario, robot)
+    episode = Episode(scenario, robot, scenario.controller.get_up)
     simulation = episode.simulation
     with ExitStack() as stack:
         draw = stack.enter_context(watching(simulation)) if viewer else None
@@ -90,6 +93,7 @@ def run_locomotion(
         "outcome": {
             "status": status,
             "fell": simulation.fell,
+            "falls": simulation.falls,
             "reason": reason,
             "time": simulation.time,
             "fault": loop.fault,
@@ -107,7 +111,11 @@ def run_locomotion(
 
 class _Loop:
     def __init__(self, episode: Episode, controller: Any, robot: Robot) -> None:
-        self._episode, self._simulation, self._controller = episode, episode.simulation, controller
+        scenario, settings = episode.scenario, episode.scenario.controller
+        self._episode, self._simulation, self._walker = episode, episode.simulation, controller
+        if settings.get_up:
+            controller = able_to_rise(controller, robot, settings.rate, bool(scenario.route))
+        self._controller, self._has_modes = controller, mode_of(controller) is not None
         self._orders = episode.scenario.first_orders
         self._is_ours = isinstance(controller, LocomotionController)
         if not self._is_ours:
@@ -119,13 +127,18 @@ class _Loop:
         self.ticks_per_row, self._ticks = math.ceil(episode.ticks_left / MAX_ROWS), 0
         rows = math.ceil(episode.ticks_left / self.ticks_per_row) + 1
         self.recorder = Recorder(rows, episode.simulation.truth, episode.observe())
-        scenario, self.navigator = episode.scenario, None
+        self.navigator = self._locator = self._minder = None
         if scenario.route:
-            start = scenario.start
-            follower = Follower(scenario.route, start.position, math.radians(start.heading_deg))
-            self.navigator = Navigator(follower, controller, robot, scenario.controller.rate)
+            position, heading = scenario.start.position, math.radians(scenario.start.heading_deg)
+            follower, start = (
+                Follower(scenario.route, position, heading),
+                (complex(*position), heading),
+            )
+            self.navigator = Navigator(follower, controller, robot, settings.rate, start)
+            self._locator = scenario.fixes and Locator(scenario.fixes, self._simulation)
         try:
             adapter.reset(controller)
+            self._minder = Minder(controller) if settings.get_up else None
         except Exception as error:
             self._note_exception(error)
         self.recorder.follow(controller)
@@ -151,7 +164,7 @@ class _Loop:
             except BadCommand as error:
                 self._note_fault(str(error))
                 break
-        if simulation.fell:
+        if simulation.fall:
             after = f", after the controller's fault: {self.fault}" if self.fault else ""
             return "fell", f"{simulation.fall}{after}"
         return ("fault", self.fault) if self.fault else ("completed", None)
@@ -163,14 +176,20 @@ class _Loop:
         velocity = self.navigator.velocity if self.navigator else orders.velocity
         started = perf_counter()
         try:
-            self._orders = adapter.pass_on(controller, self._orders, orders)
+            self._orders = adapter.pass_on(self._walker, self._orders, orders)
             if not self.traceback:
                 answer = controller.step(observation, velocity)
         except Exception as error:
             self._note_exception(error)
         took = perf_counter() - started
+        if self._minder:
+            self._minder.watch()
+        if self._has_modes:
+            self._simulation.may_lie = mode_of(controller) in (Mode.LOWERING, Mode.RESTING)
         if self.navigator and not self.traceback:
             self.navigator.observe(observation)
+            if self._locator and (fix := self._locator.poll()):
+                self.navigator.locate(fix)
             end = self.navigator.finished_at
             if end is not None and observation.time >= end + _STOPPING:
                 self._episode.ticks_left = 0

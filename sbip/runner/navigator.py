@@ -1,35 +1,91 @@
 """A route followed on what the robot itself knows of its position, in a run or on the bridge."""
 
+import cmath
 import math
+from dataclasses import replace
 from typing import Any
+
+import numpy as np
 
 from sbip.control.adapter import state_of
 from sbip.control.estimator import Estimator
-from sbip.core.signals import Measurement, State, Velocity
+from sbip.control.rising import mode_of
+from sbip.core.signals import Fix, Measurement, State, Velocity
 from sbip.field.route import Follower
+from sbip.rising.felt import feel
+from sbip.rising.modes import Mode
 from sbip.robot import Robot
 
 _PERIOD = 0.02
 
+Place = tuple[complex, float]
+"""A position and a heading."""
+
 
 class Navigator:
-    """A controller that offers no `state` has sbip's estimators run beside it."""
+    """A controller that offers no `state` has sbip's estimators run beside it.
 
-    def __init__(self, follower: Follower, controller: Any, robot: Robot, rate: float) -> None:
-        self._follower, self._controller = follower, controller
+    `start` is where the route begins in the frame of any fixes. Without it, the first fix that has
+    a heading ties their frame to the robot's own.
+    """
+
+    def __init__(
+        self,
+        follower: Follower,
+        controller: Any,
+        robot: Robot,
+        rate: float,
+        start: Place | None = None,
+    ) -> None:
+        self._follower, self._controller, self._start = follower, controller, start
         self._estimator = None if hasattr(controller, "state") else Estimator(robot, rate)
         self._due = -math.inf
+        self._first: Place | None = None
+        self._tie: tuple[Place, Place] | None = None
+        self._is_upright = False
         self.velocity = Velocity()
         self.finished_at: float | None = None
 
     def observe(self, seen: State | Measurement) -> None:
-        """Call it after the controller's step, at every tick in which the robot is on its feet."""
+        """Call it after each step of the controller."""
         if self._estimator is not None and isinstance(seen, Measurement):
             self._estimator.update(seen)
         if seen.time < self._due:
             return
         self._due = seen.time + _PERIOD - 1e-6
+        self._is_upright = mode_of(self._controller) in (None, Mode.UPRIGHT)
         state = seen if isinstance(seen, State) else state_of(self._estimator or self._controller)
-        self.velocity = Velocity() if state is None else self._follower.steer(state.q)
+        if state is None or not self._is_upright:
+            self.velocity = Velocity()
+            return
+        self._first = self._first or _place(state)
+        self.velocity = self._follower.steer(state.q)
         if self._follower.finished and self.finished_at is None:
             self.finished_at = seen.time
+
+    def locate(self, fix: Fix) -> bool:
+        """Hand a level position on, in the frame that the route is followed in."""
+        locator = self._estimator or self._controller
+        state = state_of(locator) if self._is_upright and hasattr(locator, "locate") else None
+        if state is None or self._first is None or fix.position is None:
+            return False
+        place = complex(*fix.position[:2])
+        if self._tie is None:
+            here, heading = _place(state)
+            if self._start is not None:
+                self._tie = self._start, self._first
+            elif fix.heading is not None:
+                self._tie = (place, fix.heading), (here, heading)
+            else:
+                return False
+            # The frames are now one: the estimator must not work out another.
+            locator.locate(Fix(state.time, state.q[:2], heading, fix.accuracy))
+        (there, outside), (here, own) = self._tie
+        place = here + (place - there) * cmath.rect(1, own - outside)
+        turned = None if fix.heading is None else fix.heading + own - outside
+        position = np.array([place.real, place.imag])
+        return locator.locate(replace(fix, position=position, heading=turned))
+
+
+def _place(state: State) -> Place:
+    return complex(*state.q[:2]), cmath.phase(complex(*feel(state).rotation[:2, 0]))

@@ -13,7 +13,7 @@ from sbip.core.tuning import check_keys
 from sbip.field.route import Route
 from sbip.planning.choices import CONTACTS, GAITS, PLANNERS, SOLVERS, Gait
 from sbip.robot.sensors import SensorErrors
-from sbip.sim.settings import SIMULATORS, Setup
+from sbip.sim.settings import SIMULATORS, Fixes, Setup
 from sbip.soil.heightmap import notes_on
 
 _RATES = (50.0, 2000.0)
@@ -46,6 +46,8 @@ class ControllerSettings:
     solver: str = "compiled"
     policy: str | None = None
     """The path of a policy file, which then walks the robot instead of sbip's controller."""
+    get_up: bool = False
+    """Ask the robot to stand up at the start and after every fall, which then ends no run."""
 
     def __post_init__(self) -> None:
         _require_gait(self.gait)
@@ -105,6 +107,7 @@ class Scenario(Setup, Editable):
     route: Route | None = None
     simulator: str = "sbip"
     tuning: dict[str, float] = field(default_factory=dict, hash=False)
+    fixes: Fixes | None = None
 
     def __post_init__(self) -> None:
         check_duration_and_seed(self.duration, self.seed, self.controller.rate)
@@ -127,6 +130,10 @@ class Scenario(Setup, Editable):
         """Whether the controller is given measurements, and not the true state."""
         state = self.controller.state
         return self.realistic if state is None else state == "estimated"
+
+    @property
+    def gets_up(self) -> bool:
+        return super().gets_up or self.controller.get_up
 
     def orders(self, time: float) -> Orders:
         """The command, gait and pose in force `time` seconds into the run."""
@@ -165,6 +172,10 @@ class Scenario(Setup, Editable):
         errors = any(getattr(self.sensors, each.name) for each in fields(SensorErrors))
         if (errors or self.realistic) and not self.on_sensors:
             found.append('the errors in [sensors] act only with controller.state = "estimated"')
+        if self.fixes and not (self.route and self.on_sensors):
+            found.append('[fixes] act only on a [route], with controller.state = "estimated"')
+        if self.start.posture != "standing" and not (control.get_up or control.policy):
+            found.append("a robot that starts on the ground stays there without controller.get_up")
         if self.ground.heightmap:
             found += notes_on(self.ground.heightmap)
         if control.policy and (unused := self.own_settings()):
@@ -176,7 +187,7 @@ class Scenario(Setup, Editable):
         keys = [
             f"controller.{name}"
             for name in (each.name for each in fields(ControllerSettings))
-            if name not in ("state", "rate", "policy")
+            if name not in ("state", "rate", "policy", "get_up")
             and getattr(self.controller, name) != getattr(ControllerSettings(), name)
         ]
         keys += [f"tuning.{name}" for name in self.tuning]

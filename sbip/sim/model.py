@@ -9,6 +9,7 @@ import pinocchio as pin
 
 from sbip.core.signals import GRAVITY, Array
 from sbip.robot import Robot
+from sbip.robot.hull import hip_balls
 from sbip.robot.quadruped import Capsule
 from sbip.sim.settings import Payload
 
@@ -64,7 +65,7 @@ def mujoco_spec(robot: Robot, payload: Payload | None = None) -> Any:
     low, high = robot.trunk
     box = mujoco.mjtGeom.mjGEOM_BOX
     _add_shape(bodies[1], type=box, pos=(low + high) / 2, size=(high - low) / 2, rgba=_SHELL)
-    for limb in robot.limbs:
+    for limb in (*robot.limbs, *hip_balls(robot)):
         _add_limb(bodies[2 + limb.joint], limb)
     for name in robot.feet:
         frame = model.frames[model.getFrameId(name)]

@@ -1,4 +1,4 @@
-"""The robot's first posture: at rest on the terrain, standing or lying."""
+"""The robot's first posture: at rest on the terrain, standing, lying or fallen."""
 
 import math
 from typing import NamedTuple
@@ -9,6 +9,8 @@ import pinocchio as pin
 from sbip.core.errors import InputError
 from sbip.core.signals import GRAVITY, Array
 from sbip.robot import Robot
+from sbip.robot.hull import lowest_points
+from sbip.robot.posture import Postures
 from sbip.sim.model import trunk_points
 from sbip.sim.settings import Setup
 from sbip.soil.laws import Soil
@@ -17,6 +19,7 @@ from sbip.soil.resting import resting_sphere
 from sbip_kernels.vectors import Triple
 
 _REACHED = 1e-7
+_ROLLS = {"side": math.pi / 2, "back": math.pi}
 
 
 class Posture(NamedTuple):
@@ -48,7 +51,16 @@ def first_posture(robot: Robot, setup: Setup, relief: Relief, soils: list[Soil])
         points[:, 2] += robot.foot_radius / normals[:, 2]
         return points, normals
 
-    if setup.start.lying:
+    if rolled := _ROLLS.get(setup.start.posture):
+        rotation = rotation @ pin.rpy.rpyToMatrix(rolled, 0, 0)
+        q[3:7] = pin.Quaternion(rotation).coeffs()
+        if setup.start.posture == "back":
+            q[7:] = Postures(robot).folded
+        points = np.vstack([origin + trunk_points(robot) @ rotation.T, lowest_points(robot, q)])
+        q[2] += np.max(relief.height(*points.T[:2]) - points[:, 2])
+        return Posture(q, np.zeros(12), np.zeros((4, 3)))
+
+    if setup.start.posture == "lying":
         belly = origin + trunk_points(robot) @ rotation.T
         q[2] += np.max(relief.height(*belly.T[:2]) - belly[:, 2])
         # Joint limits may keep the feet from tucking in under the hips. Then they splay, and

@@ -6,8 +6,8 @@ from sbip.soil.records import Capacity, world_fields
 from sbip_kernels.compiled import layout
 
 DOFS, TRUNK_POINTS = 18, 10
-# Where the joints' forces are among the rows. The ground's follow.
-DRIVE, DRY, LIMIT, GROUND = 0, 12, 24, 36
+# Where the forces of the joints, and between the legs, are among the rows. The ground's follow.
+DRIVE, DRY, LIMIT, CROSSING, GROUND = 0, 12, 24, 36, 52
 
 BODY = layout(
     feet=(np.int64, 4),  # their places among the balls
@@ -21,6 +21,14 @@ BODY = layout(
     angles=12,
     knee_positions=(4, 3),
     free_force=DOFS,  # all but that of the rows
+)
+
+# A foot, thigh, knee or shin, as a capsule.
+SHAPE = layout(leg=np.int64, link=np.int64, radius=float, local=(2, 3), ends=(2, 3))
+LEGS = layout(
+    count=np.int64,
+    shapes=(SHAPE, 16),
+    gap=float,  # no two legs are nearer than this
 )
 
 DRIVES = layout(
@@ -77,6 +85,7 @@ WORLD = layout(
         )
     ),
     body=BODY,
+    legs=LEGS,
     drives=DRIVES,
     ground_work=float,  # done on the robot so far, J
     push=3,

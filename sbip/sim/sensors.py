@@ -98,6 +98,10 @@ class SensorModel:
         axis = np.array([math.cos(direction), math.sin(direction), 0])
         return np.array(pin.exp3(math.radians(degrees) * axis))
 
+    def reorient(self) -> None:
+        """After a turn that no gyro felt, the IMU's filter starts again from the truth."""
+        self._box["ticks"], self._history = 0, []
+
     def read(self, world: Box, time: float) -> None:
         if self._noisy:
             self._random.standard_normal(out=self._noise)

@@ -1,26 +1,20 @@
 """What can be set about the simulated world. Field names are the keys of a scenario file."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
-from sbip.core.errors import require_between, unknown_choice
+from sbip.core.errors import InputError, require_between, unknown_choice
 from sbip.robot.drives import DriveFigures
 from sbip.robot.sensors import SensorErrors
-from sbip.soil.shape import (
-    Blocks,
-    Stairs,
-    Step,
-)
+from sbip.soil import terrain
+from sbip.soil.shape import Blocks, Stairs, Step
 from sbip.soil.surface import Surface
-from sbip.soil.terrain import Patch, Start, Terrain
-
-if TYPE_CHECKING:
-    pass
+from sbip.soil.terrain import Patch, Terrain
 
 __all__ = [
     "Blocks",
     "Build",
     "Drives",
+    "Fixes",
     "Patch",
     "Payload",
     "Push",
@@ -35,6 +29,26 @@ __all__ = [
 
 FOOT_SENSORS = ("absent", "working", "zero", "stuck", "drifting")
 SIMULATORS = ("sbip", "mujoco")
+POSES = ("standing", "lying", "side", "back")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Start(terrain.Start):
+    """The `[start]` table."""
+
+    pose: str | None = None
+    """By default "standing", or "lying" with `lying = true`."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.pose not in (None, *POSES):
+            raise unknown_choice("pose", self.pose, POSES)
+        if self.lying and self.pose not in (None, "lying"):
+            raise InputError(f"lying = true contradicts pose = {self.pose!r}: leave it out")
+
+    @property
+    def posture(self) -> str:
+        return self.pose or ("lying" if self.lying else "standing")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -83,6 +97,21 @@ class Sensors(SensorErrors):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Fixes:
+    """An outside system that tells the controller its position and heading."""
+
+    rate: float = 1.0
+    accuracy: float = 0.1
+    """The standard deviation along each level axis."""
+    heading_accuracy: float | None = None
+    """Left out, a fix has no heading."""
+
+    def __post_init__(self) -> None:
+        require_between(self, 0.01, 100, "rate")
+        require_between(self, 1e-4, 100, "accuracy", "heading_accuracy")
+
+
+@dataclass(frozen=True, kw_only=True)
 class Build:
     """How the simulated links differ from the model's. The controller is not told."""
 
@@ -90,6 +119,8 @@ class Build:
     """The trunk, and each kind of link, is this share heavier or lighter; the seed picks which."""
     foot_compliance: float | None = None
     """Of a rubber foot, in m/N. It shows on rigid ground: soft ground gives far more."""
+    legs_collide: bool | None = None
+    """By default they do if the robot is realistic, or starts on the ground, or gets up."""
 
     def __post_init__(self) -> None:
         require_between(self, 0, 0.9, "mass_error")
@@ -135,3 +166,7 @@ class Setup:
     """Times the size of each flaw that `realistic` brings."""
     simulator = "sbip"  # a scenario may choose another
     source = "scenario"  # the file that it came from, for messages
+
+    @property
+    def gets_up(self) -> bool:
+        return self.start.posture != "standing"

@@ -13,13 +13,14 @@ from sbip.core.errors import InputError, RunError
 from sbip.core.signals import GRAVITY, Array, JointCommand, Measurement, State
 from sbip.robot import Robot
 from sbip.robot.drives import DriveFigures, with_drives
+from sbip.robot.hull import foot_balls
 from sbip.sim.model import mujoco_spec, trunk_points
 from sbip.sim.posture import first_posture
 from sbip.sim.realism import flaws_of, with_masses_off
 from sbip.sim.records import DOFS, WORLD
 from sbip.sim.sensors import SensorModel
 from sbip.sim.settings import Setup
-from sbip.sim.stock import StockStepper, add_ground
+from sbip.sim.stock import StockStepper, add_ground, let_legs_collide
 from sbip.sim.substep import BAD_COMMAND, begin_substep, end_tick, finish_substep, read_pose
 from sbip.sim.transmission import longest_timestep
 from sbip.soil.laws import Soil, damping_for
@@ -32,14 +33,16 @@ from sbip_kernels.compiled import new_boxed_record
 __all__ = ["BadCommand", "BlowUp", "Simulation"]
 
 FALL_TILT_DEG = 60.0
-_RISEN = 0.2  # of the standing height: a trunk that started lying can fall from this clearance
+# A robot that is down has risen, and so can fall, once it is this upright and high:
+_LEVEL = math.cos(math.radians(35))
+_CLEAR, _EXTENDED = 0.2, 0.7  # of the standing height: above the ground, and above its feet
 _TOUCHING = 1e-4
 _SETTLED = 100.0  # m of slip, far past any shear modulus
 _LEAST_FLEX = 0.005  # rad at the torque limit, of a drive that has backlash or a lossy gear
 _RUBBER_DAMPING = 0.25  # a damping ratio
 _NO_ROTORS = DriveFigures(armature=0, friction=0, viscous_friction=0)
 _IDENTITY = np.eye(DOFS)
-_OWN_FIELDS = "body", "drives", "ground_work", "push", "tick", "truth"
+_OWN_FIELDS = "body", "drives", "ground_work", "legs", "push", "tick", "truth"
 
 
 class BlowUp(RunError):
@@ -91,6 +94,8 @@ class Simulation:
         self._box, self._world = new_boxed_record(WORLD)
         self._describe_ground()
         self._describe_robot()
+        if self.flaws.build.legs_collide and not self._is_stock:
+            self._describe_legs()
         self._blank = {name: self._box[name].copy() for name in _OWN_FIELDS}
         self._push = self._world.push
         self.truth: NDArray[Any] = np.asarray(self._box)["truth"]
@@ -109,8 +114,12 @@ class Simulation:
         self.ground.reset()
         self._ticks, self.model.opt.gravity = 0, (0, 0, -GRAVITY)
         self.fall: str | None = None
-        """Why the robot counts as fallen, once it has."""
-        self._has_risen = not self.setup.start.lying
+        """Why the robot counts as fallen, until it stands again."""
+        self.falls = 0
+        self.may_lie = False
+        """Set it while the robot means to lie down: its trunk may then reach the ground."""
+        self._has_risen = self.setup.start.posture == "standing"
+        self._is_overturned = self.setup.start.posture in ("side", "back")
         self._commands: deque[Array] = deque()
         self._pushes = sorted(self.setup.pushes, key=lambda push: push.time, reverse=True)
         self._shoves: list[tuple[float, float, Array]] = []
@@ -160,11 +169,13 @@ class Simulation:
 
     def place(self, q: Array, v: Array | None = None) -> None:
         """Move the robot at once to a state in Pinocchio's layout, as for a drop test."""
+        if not np.array_equal(q[3:7], self._q[3:7]):
+            self._sensors.reorient()
         self.data.qpos = np.concatenate([q[:3], np.roll(q[3:7], 1), q[7:]])
         self.data.qvel = np.zeros(DOFS) if v is None else v
         mujoco.mju_rotVecQuat(self.data.qvel[:3], self.data.qvel[:3].copy(), self.data.qpos[3:7])
         self.ground.balls.level, self.ground.balls.sinkage = np.inf, 0.0
-        self.ground.links.plough.preload = 0.0
+        self.ground.links.plough.preload = self._world.legs.gap = 0.0
         self._look()
         self._rest_rotors(np.zeros(12))
         self._end_tick()
@@ -184,7 +195,7 @@ class Simulation:
 
     @property
     def fell(self) -> bool:
-        return self.fall is not None
+        return self.falls > 0
 
     @property
     def ground_work(self) -> float:
@@ -201,6 +212,8 @@ class Simulation:
         spec = mujoco_spec(links, self.setup.payload)
         if self._is_stock:
             add_ground(spec, self.robot, self.setup, self.relief, self._soils[0].friction)
+            if self.flaws.build.legs_collide:
+                let_legs_collide(spec, self.robot)
         self.model = model = spec.compile()
         self.data = data = mujoco.MjData(model)
         if not self._is_stock:  # contacts, limits and friction are rows of our solver
@@ -273,6 +286,15 @@ class Simulation:
         if rubber := self.flaws.build.foot_compliance:
             ground.set_laws([_in_series(s, rubber) if is_rigid(s) else s for s in self._soils])
 
+    def _describe_legs(self) -> None:
+        robot, legs, bodies = self.robot, self._world.legs, self.ground.links.body.tolist()
+        shapes = (*robot.limbs, *foot_balls(robot))
+        legs.count = len(shapes)
+        for record, shape in zip(legs.shapes.view(np.recarray), shapes, strict=False):
+            record.leg = np.argwhere(robot.leg_joints == shape.joint)[0, 0]
+            record.link = bodies.index(self.model.jnt_bodyid[1 + shape.joint])
+            record.radius, record.local = shape.radius, (shape.start, shape.end)
+
     def _own_substep(self, command: Array) -> int:
         if not begin_substep(self._box, command, *self._dynamics):
             return BAD_COMMAND
@@ -316,11 +338,21 @@ class Simulation:
         clearance, upright = end_tick(self._box, self._grids, self.time, self._pose[0], self._com)
         self._sensors.read(self._box, self.time)
         if not self._has_risen:
-            self._has_risen = clearance > _RISEN * self.robot.standing_height
-        if self.fall is None and upright < math.cos(math.radians(FALL_TILT_DEG)):
-            self.fall = f"the trunk tilted past {FALL_TILT_DEG:g}°"
-        elif self.fall is None and self._has_risen and clearance <= _TOUCHING:
-            self.fall = "the trunk reached the ground"
+            height = self.robot.standing_height
+            if upright > _LEVEL and clearance > _CLEAR * height:
+                above = self._q[2] - self.truth["foot_position"][0, :, 2].mean()
+                if above + self.robot.foot_radius > _EXTENDED * height:
+                    self._has_risen, self._is_overturned, self.fall = True, False, None
+        if upright < math.cos(math.radians(FALL_TILT_DEG)):
+            if self._has_risen or (self.fall is None and not self._is_overturned):
+                self._note_fall(f"the trunk tilted past {FALL_TILT_DEG:g}°")
+        elif self._has_risen and clearance <= _TOUCHING:
+            self._has_risen = False
+            if not self.may_lie:
+                self._note_fall("the trunk reached the ground")
+
+    def _note_fall(self, reason: str) -> None:
+        self.fall, self.falls, self._has_risen = reason, self.falls + 1, False
 
 
 def _in_series(rigid: Soil, rubber: float) -> Soil:

@@ -32,7 +32,7 @@ from sbip_kernels.compiled import Box, kernel
 from sbip_kernels.vectors import dot, moved, norm, triple
 
 _EXTENT = 1000.0  # m from the start: where ground with no end stops
-_GROUND, _ROBOT = 1, 2  # collision classes: the robot does not collide with itself
+_GROUND, _ROBOT, _FIRST_LEG, _LEGS = 1, 2, 4, 60  # collision classes, as bits
 
 
 def add_ground(spec: Any, robot: Robot, setup: Setup, relief: Relief, friction: float) -> None:
@@ -49,6 +49,14 @@ def add_ground(spec: Any, robot: Robot, setup: Setup, relief: Relief, friction: 
     for shape in _shapes(setup, relief):
         geom = spec.worldbody.add_geom(contype=_GROUND, conaffinity=0, priority=1, **shape)
         geom.friction[0] = friction
+
+
+def let_legs_collide(spec: Any, robot: Robot) -> None:
+    """Without friction. The ground's own figures rule where a leg meets that."""
+    for leg, (_, hip, _) in enumerate(robot.leg_joints.tolist()):
+        own = _FIRST_LEG << leg
+        for geom in spec.joint(robot.model.names[hip + 2]).parent.find_all("geom"):
+            geom.contype, geom.conaffinity, geom.condim = own, _GROUND | (_LEGS & ~own), 1
 
 
 def _shapes(setup: Setup, relief: Relief) -> Iterator[dict[str, Any]]:

@@ -3,6 +3,7 @@
 import math
 
 from sbip.core.signals import Array
+from sbip.sim.crossing import add_crossings
 from sbip.sim.joints import add_drive, add_end_stop
 from sbip.sim.points import base_axis
 from sbip.sim.records import DOFS, DRIVE, GROUND, TRUNK_POINTS
@@ -64,7 +65,7 @@ def read_pose(
 def begin_substep(
     box: Box, command: Array, composite: Array, armature: Array, bias: Array, applied: Array
 ) -> bool:
-    """Add the rows of the joints, and say whether the command is sound."""
+    """Add the rows of the joints and legs, and say whether the command is sound."""
     world = box[0]
     rows, body = world.rows, world.body
     if not is_finite(command):
@@ -84,6 +85,7 @@ def begin_substep(
         if not world.drives.is_flexible:
             add_drive(world, command, joint)
         add_end_stop(world, joint)
+    add_crossings(world)
     return True
 
 

@@ -1,0 +1,60 @@
+"""One try at rolling a robot from its side or back onto its belly."""
+
+import numpy as np
+
+from sbip.core.signals import Array
+from sbip.rising.felt import Felt
+from sbip.rising.limbs import Glide, Limbs
+from sbip.rising.rolling import NEVER, Rolling
+
+_PATIENCE = 5.0  # time scales in which it must come a step nearer
+
+
+class Righting:
+    """It takes the quicker way round, unless that is the one to `avoid` and there is another."""
+
+    def __init__(self, limbs: Limbs, rolling: Rolling, felt: Felt, avoid: int | None) -> None:
+        self._limbs, self._rolling, self._avoid = limbs, rolling, avoid
+        self._node = rolling.nearest(felt.angles)
+        self._from = self._to = rolling.pose(self._node)
+        self._gathering = Glide(limbs, felt.angles, self._to)
+        self._phase, self._least, self._stalled = 1.0, np.inf, 0.0
+        self._period = rolling.period
+        self.way: int | None = None
+        self.done = False
+        self.failure: str | None = None
+
+    def step(self, felt: Felt, dt: float) -> Array:
+        limbs = self._limbs
+        if self._gathering.progress < 1:
+            angles, speeds = self._gathering.advance(dt)
+        else:
+            self._phase += dt / self._period
+            if self._phase >= 1:
+                self._phase = min(self._phase - 1, 1.0)
+                self._choose(felt)
+            way = self._to - self._from
+            angles, speeds = self._from + self._phase * way, way / self._period
+        return limbs.servo(felt, angles, speeds, limbs.own_weight(felt))
+
+    def _choose(self, felt: Felt) -> None:
+        rolling, self._from = self._rolling, self._to
+        if rolling.has_arrived(self._node, felt.roll):
+            self.done = True
+            return
+        roll = felt.roll + rolling.period * felt.spin[0]
+        if self.way is None:
+            steps = [rolling.choose(way, self._node, roll)[1] for way in (0, 1)]
+            self.way = min((0, 1), key=lambda w: (steps[w] >= NEVER, w == self._avoid, steps[w]))
+        node, left = rolling.choose(self.way, self._node, roll)
+        self._period = rolling.duration(self._node, node, felt.roll)
+        self._node, self._to = node, rolling.pose(node)
+        self._stalled += rolling.period
+        if left < self._least - 1:
+            self._least, self._stalled = left, 0.0
+        if self._stalled > _PATIENCE * self._limbs.time_scale:
+            self.failure = (
+                "its legs cannot reach far enough to roll it over"
+                if self._least >= NEVER
+                else "it does not roll over when its legs push"
+            )
