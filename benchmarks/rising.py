@@ -32,6 +32,7 @@ from sbip.sim.model import trunk_points
 from sbip.sim.simulator import FALL_TILT_DEG, Simulation
 from sbip.sweep.challenges import natural_speed
 
+COLLIDING = {"build.legs_collide": True}
 SAND = {"ground.material": "loose_sand"}
 GROUNDS = {
     "floor": {},
@@ -71,7 +72,7 @@ def fallen(robot: sbip.Robot, scenario: Scenario) -> Simulation:
 
 @cache
 def _judge_of(robot: sbip.Robot) -> Simulation:
-    return Simulation(robot, Scenario(robot="", simulator="mujoco", realistic=True))
+    return Simulation(robot, Scenario(robot="", simulator="mujoco").with_values(COLLIDING))
 
 
 def _random_pose(robot: sbip.Robot, random: np.random.Generator) -> np.ndarray:
@@ -95,7 +96,7 @@ def get_up(trial: Trial, watch: Callable[..., None] | None = None) -> Result:
     """`time` is when it is upright and stepping, if it then walks on for a second."""
     robot = robot_named(trial.robot)
     scenario = Scenario(robot=trial.robot, seed=trial.seed)
-    scenario = scenario.with_values(REALISTIC | GROUNDS[trial.ground])
+    scenario = scenario.with_values(REALISTIC | COLLIDING | GROUNDS[trial.ground])
     simulation, controller = fallen(robot, scenario), controller_for(scenario, robot)
     guarded = Guarded(controller, robot, simulation.rate)
     velocity = sbip.Velocity(FROUDE_SPEED * natural_speed(robot))

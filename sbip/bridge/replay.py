@@ -13,6 +13,7 @@ from sbip.bridge.safety import CommandLimiter
 from sbip.control import adapter
 from sbip.control.adapter import as_rows, fault_of
 from sbip.control.locomotion import LocomotionController
+from sbip.control.rising import Minder, able_to_rise
 from sbip.core.editable import edited
 from sbip.core.errors import InputError
 from sbip.core.files import build
@@ -67,15 +68,21 @@ def replay(log: Log, tolerance: float = 1e-6, controller: Any = None) -> Compari
 
     result, observation = Comparison(), source.reset()
     orders = scenario.first_orders if scenario else None
+    walker, minder, gets_up = controller, None, scenario is not None and scenario.controller.get_up
+    if scenario and gets_up:
+        controller = able_to_rise(walker, robot, scenario.controller.rate)
     for row, velocity in enumerate(velocities.tolist()):
         recorded = source.recorded
         if steps[row]:
             try:
                 if steps[row] == 1:
                     adapter.reset(controller)
+                    minder = Minder(controller) if gets_up else None
                 if scenario is not None:
-                    orders = adapter.pass_on(controller, orders, scenario.orders(observation.time))
+                    orders = adapter.pass_on(walker, orders, scenario.orders(observation.time))
                 rows = as_rows(controller.step(observation, Velocity(*velocity)))
+                if minder:
+                    minder.watch()
             except Exception as error:
                 rows = None
                 result.fault = result.fault or f"the controller raised {adapter.describe(error)}"

@@ -8,6 +8,8 @@ import pinocchio as pin
 
 from sbip.core.signals import Array, Measurement, State
 
+_RESTLESS = 0.2  # rad per time scale
+
 
 class Felt(NamedTuple):
     time: float
@@ -28,6 +30,19 @@ class Felt(NamedTuple):
     @property
     def roll(self) -> float:
         return math.atan2(self.rotation[2, 1], self.rotation[2, 2])
+
+
+class Calm:
+    """Waits for a motion to end. Its durations are in time scales, and suit a tumble."""
+
+    def __init__(self, time_scale: float, needed: float = 0.5, longest: float = 10.0) -> None:
+        self._scale, self._needed, self._longest = time_scale, needed, longest
+        self._held = self._waited = 0.0
+
+    def has_come(self, speeds: Array, dt: float) -> bool:
+        is_still, scales = np.abs(speeds).max() * self._scale < _RESTLESS, dt / self._scale
+        self._held, self._waited = (self._held + scales) * is_still, self._waited + scales
+        return bool(self._held > self._needed or self._waited > self._longest)
 
 
 def feel(seen: State | Measurement) -> Felt:

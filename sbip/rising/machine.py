@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from sbip.core.signals import GRAVITY, Array, Fix, Measurement, State
-from sbip.rising.felt import Felt, feel
+from sbip.rising.felt import Calm, Felt, feel
 from sbip.rising.lifting import Lift, Lowering, is_lying
 from sbip.rising.limbs import Limbs
 from sbip.rising.modes import Mode
@@ -23,11 +23,8 @@ _TIPPED, _OVERTURNED = math.radians(TIPPED_DEG), math.radians(40)
 _LONGEST_TICK = 0.03  # s: the most that one observation moves it on
 _LOOK = 0.02  # s between looks at a walking robot
 _STANDING = 0.12  # heights from each foot's usual place, within which a robot needs no rising
-# In time scales, as all that follow are:
-_COLLAPSED = 3.0  # on legs that are folded
-_STILL, _LONGEST_TUMBLE = 0.5, 10.0
-_STOPPED, _LONGEST_STOP = 1.5, 20.0
-_RESTLESS = 0.2  # rad per time scale
+_COLLAPSED = 3.0  # time scales on legs that are folded
+_STOPPED, _LONGEST_STOP = 1.5, 20.0  # time scales
 
 _ROLLINGS: WeakKeyDictionary[Robot, Rolling] = WeakKeyDictionary()
 
@@ -59,19 +56,17 @@ class Rising:
         self.reset()
 
     def reset(self) -> None:
-        self.mode = Mode.RESTING
+        self._enter(Mode.RESTING)
         self.fault: str | None = None
         """Why it is down and waits to be asked."""
         self.reckoning: Reckoning | None = None
         """While the walker does not know where the robot is."""
-        self._motion: Righting | Lift | Lowering | None = None
         self._seen: Felt | None = None
         self.walks = False
         """Whether the walker has the joints."""
         self._is_tipped = False
         self._tries = self._countdown = 0
         self._failed_way: int | None = None
-        self._waited = self._held = 0.0
 
     def prepare(self) -> Rolling:
         """Work out how to roll over, which takes a second the first time."""
@@ -140,7 +135,9 @@ class Rising:
         return self._limp if self.is_limp else command
 
     def _enter(self, mode: Mode, motion: Righting | Lift | Lowering | None = None) -> None:
-        self.mode, self._motion, self._waited, self._held = mode, motion, 0.0, 0.0
+        self.mode: Mode = mode
+        self._motion, self._held, scale = motion, 0.0, self._limbs.time_scale
+        self._calm = Calm(scale, _STOPPED, _LONGEST_STOP) if mode is Mode.LOWERING else Calm(scale)
 
     def _meet(self, seen: State | Measurement, felt: Felt) -> None:
         """A robot that stands goes straight to the walker."""
@@ -181,7 +178,7 @@ class Rising:
         if was_tipped and self._is_tipped:  # one reading may be a glitch
             return self.fall(TIPPED, seen, walker)
         if self.mode is Mode.LOWERING:
-            if self._has_calmed(felt.speeds, dt, _STOPPED, _LONGEST_STOP):
+            if self._calm.has_come(felt.speeds, dt):
                 self._leave(seen, walker)
                 self._motion = Lowering(limbs, felt, last)
                 return self._motion.step(felt, 0.0)
@@ -198,12 +195,6 @@ class Rising:
         self.reckoning = self.reckoning or Reckoning(self._limbs, walker.state, seen)
         self.walks, self._is_tipped, self._countdown = False, False, 0
 
-    def _has_calmed(self, speeds: Array, dt: float, needed: float, longest: float) -> bool:
-        scales = dt / self._limbs.time_scale
-        is_still = np.abs(speeds).max() * self._limbs.time_scale < _RESTLESS
-        self._held, self._waited = (self._held + scales) * is_still, self._waited + scales
-        return bool(self._held > needed or self._waited > longest)
-
     def _begin(self, seen: State | Measurement, felt: Felt, dt: float, last: Array) -> None:
         """Not until a tumble is over: what it finds then decides."""
         must_roll = felt.tilt > _OVERTURNED
@@ -211,8 +202,10 @@ class Rising:
             lowering = None if must_roll else Lowering(self._limbs, felt, last)
             self._enter(Mode.LOWERING if lowering else Mode.RESTING, lowering)
             return
-        self.mode = Mode.RIGHTING if must_roll else Mode.RISING
-        if not self._has_calmed(felt.spin, dt, _STILL, _LONGEST_TUMBLE):
+        has_calmed = self._calm.has_come(felt.spin, dt)
+        if must_roll or has_calmed:
+            self.mode = Mode.RIGHTING if must_roll else Mode.RISING
+        if not has_calmed:
             return
         if not must_roll:
             self._motion = Lift(self._limbs, felt)

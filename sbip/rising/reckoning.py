@@ -6,21 +6,26 @@ import numpy as np
 import pinocchio as pin
 
 from sbip.core.signals import GRAVITY, Fix, Measurement, State
-from sbip.rising.felt import Felt, feel
+from sbip.rising.felt import Calm, Felt, feel
 from sbip.rising.limbs import Limbs
 
-_MEMORY = 3.0  # time scales for which the accelerometer is trusted over rolling without slip
 _DOUBT, _HEADING_DOUBT = 1.0, 0.1  # standing heights and rad, on rising
 
 
 class Reckoning:
-    """Follows the IMU from the walker's last belief. A true state is simply passed on."""
+    """Follows the IMU from the walker's last belief. A true state is simply passed on.
+
+    The accelerometer is integrated only until a tumble is over, as its bias would soon carry a
+    lying robot away. From then on the robot is taken to roll without slip.
+    """
 
     def __init__(self, limbs: Limbs, believed: State | None, seen: State | Measurement) -> None:
         self._limbs, self._seen, felt = limbs, seen, feel(seen)
         self.has_frame = believed is not None
         self._position, self._velocity, self._turn = np.zeros(3), np.zeros(3), np.eye(3)
         self._radius = np.ptp(limbs.stance[:, 1]) / 4
+        self._tumbled: float | None = 0.0
+        self._calm = Calm(limbs.time_scale)
         if believed is not None:
             rotation = feel(believed).rotation
             self._position, self._velocity = believed.q[:3].copy(), rotation @ believed.v[:3]
@@ -34,10 +39,16 @@ class Reckoning:
             return
         rotation = self._turn @ felt.rotation
         spin = rotation @ felt.spin
-        if dt > 0:
-            self._velocity += dt * (rotation @ seen.linear_acceleration - (0, 0, GRAVITY))
         rolling = self._radius * np.array([spin[1], -spin[0], 0.0])
-        self._velocity += (rolling - self._velocity) * dt / (_MEMORY * self._limbs.time_scale)
+        if self._tumbled is not None:
+            self._tumbled += dt
+            self._velocity += dt * (rotation @ seen.linear_acceleration - (0, 0, GRAVITY))
+            if self._calm.has_come(felt.spin, dt):
+                # What speed is left is error, which grew steadily.
+                self._position[:2] -= (self._velocity - rolling)[:2] * self._tumbled / 2
+                self._tumbled = None
+        if self._tumbled is None:
+            self._velocity = rolling
         self._position[:2] += dt * self._velocity[:2]
 
     @property

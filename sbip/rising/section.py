@@ -83,6 +83,7 @@ def _side(limbs: Limbs, numbers: tuple[int, int], down: Array, give: float) -> _
     bearing, moment = np.zeros((len(angles), ROLLS)), np.zeros((len(angles), 3))
     for leg in legs:
         own = (sweep(limbs, leg) + splays[:, None, None] * (leg.rolls, 0, 0)).reshape(-1, 3)
+        own = own.clip(limbs.lower[leg.joints], limbs.upper[leg.joints])
         angles[:, leg.joints] = own
         spheres, first_moment = leg.place(own)
         centres.append(spheres)

@@ -56,7 +56,7 @@ def flaws_of(setup: Setup, robot: Robot, seed: int) -> Flaws:
     """The scenario's own figures come first, then the robot file's, then the usual ones."""
     sensors, drives, build = setup.sensors, setup.drives, setup.build
     if build.legs_collide is None:
-        build = replace(build, legs_collide=setup.realistic or setup.gets_up)
+        build = replace(build, legs_collide=setup.gets_up)
     if setup.realistic:
         gain, flex = _SPREAD ** np.random.default_rng([seed, 3]).uniform(-1, 1, 2)
         compliance = robot.compliance

@@ -120,7 +120,7 @@ class Build:
     foot_compliance: float | None = None
     """Of a rubber foot, in m/N. It shows on rigid ground: soft ground gives far more."""
     legs_collide: bool | None = None
-    """By default they do if the robot is realistic, or starts on the ground, or gets up."""
+    """By default they do only if the robot starts on the ground, or gets up."""
 
     def __post_init__(self) -> None:
         require_between(self, 0, 0.9, "mass_error")
