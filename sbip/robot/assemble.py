@@ -32,7 +32,7 @@ from sbip.robot.quadruped import Robot
 from sbip.robot.source import Source
 from sbip.robot.stance import derive_stance
 from sbip.robot.urdf import Shape, parse_urdf
-from sbip.robot.wheels import find_wheel, require_radius
+from sbip.robot.wheels import find_wheel, wheel_doubts
 
 _LEG_LENGTHS = (0.02, 5.0)
 
@@ -56,23 +56,21 @@ def assemble(source: Source, given: Description) -> Assembly:
     on_trunk = [
         s for s in shapes if whole.frames[link_frame(whole, s.link)].parentJoint in carriers
     ]
-    wheels = [find_wheel(whole, shapes, leg[2]) for leg in legs]
+    wheels = [find_wheel(whole, leg[2]) for leg in legs]
     model, legs, held = hold_others(whole, legs, given.held)
     model.armature[6:] = [source.armature.get(name, 0.0) for name in list(model.names)[2:]]
     notes = [*source.notes, *settle_inertias(model)]
     if given.mass is not None:
         _set_mass(model, given.mass)
     doubts = limits_in_degrees(model, given.limits)
-    doubts += require_radius([wheel for wheel in wheels if wheel], given.foot_radius)
+    if wheel := next(filter(None, wheels), None):
+        doubts += wheel_doubts(wheel, given.foot_radius)
     if unasked := [name for name in held if name not in given.held]:
         notes.append(f"holding still the joints that are not in a leg: {', '.join(unasked)}")
 
     feet = _feet(model, shapes, legs, given)
-    for index, wheel in enumerate(wheels):
-        if wheel and given.foot_offset is None:
-            feet[index] = wheel.foot
-        elif wheel:
-            feet[index] = replace(feet[index], radius=wheel.foot.radius)
+    if given.foot_offset is None:
+        feet = [each.hub if each else foot for each, foot in zip(wheels, feet, strict=True)]
     length = _leg_length(model, legs, feet)
     forward, up = find_axes(model, legs, given.forward, given.up)
     if (forward, up) != (given.forward or "+x", given.up or "+z"):
@@ -88,8 +86,8 @@ def assemble(source: Source, given: Description) -> Assembly:
     radius = given.foot_radius or max(radii, default=geometry.FOOT_RADIUS_SHARE * length)
     if not (given.foot_radius or radii):
         notes.append(f"the feet have no collision spheres; assuming a radius of {radius:.3g} m")
-    if any(wheels):
-        notes.append(f"its wheels are locked, and each is a ball of radius {radius:.3g} m")
+    if wheel:
+        notes.append(f"its wheels are locked, as balls of radius {radius:.3g} m; it may not walk")
     if radius > length / 2:
         raise InputError(f"a foot radius of {radius:g} m is too large for a leg of {length:.3g} m")
     frames = tuple(geometry.add_foot_frame(model, foot) for foot in feet)

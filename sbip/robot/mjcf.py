@@ -20,7 +20,6 @@ from sbip.robot.urdf import MAX_LINKS, origin_keys, xml_tree
 _GEOM, _JOINT = mujoco.mjtGeom, mujoco.mjtJoint
 _KINDS = {int(_JOINT.mjJNT_HINGE): "revolute", int(_JOINT.mjJNT_SLIDE): "prismatic"}
 _END = 0.85  # of the way along a mesh, where its foot is taken to begin
-_ROUND = 0.9  # a wheel's least radius, over its greatest
 _GIMBAL_SHARE = 1e-6  # of a body's mass, for the link between two of its joints
 
 
@@ -103,9 +102,7 @@ def _compile(spec: Any, with_tips: bool) -> Any:
     groups = range(spec.compiler.inertiagrouprange[0], spec.compiler.inertiagrouprange[1] + 1)
     for body in spec.bodies:
         stated = body.explicitinertial and rule != mujoco.mjtInertiaFromGeom.mjINERTIAFROMGEOM_TRUE
-        bare = not body.sites and all(geom.meshname for geom in body.geoms)
-        turns = any(not joint.range.any() for joint in body.joints)  # it may be a wheel
-        bare = (bare or turns) and not body.bodies
+        bare = not (body.bodies or body.sites) and all(geom.meshname for geom in body.geoms)
         for geom in body.geoms:
             is_tip = with_tips and bare and (geom.contype or geom.conaffinity)
             massive = geom.density > 0 if np.isnan(geom.mass) else geom.mass > 0
@@ -182,34 +179,16 @@ def _marks(model: Any, body: int) -> Iterator[tuple[str, pin.SE3]]:
     """A body's sites or, at the end of a limb that has none, the far end of its meshes."""
     sites = [model.site(i) for i in np.flatnonzero(model.site_bodyid == body)]
     yield from ((_name(site), _placement(site.pos, site.quat)) for site in sites)
-    points = _mesh_points(model, body)
-    if len(points) and not sites and body not in model.body_parentid:
-        reach = np.linalg.norm(points, axis=1)
-        end = points[reach > _END * reach.max()]
-        yield f"{_name(model.body(body))}_tip", pin.SE3(np.eye(3), (end.min(0) + end.max(0)) / 2)
-
-
-def _mesh_points(model: Any, body: int) -> Array:
-    clouds = [np.empty((0, 3))]
+    clouds = []
     for geom in map(model.geom, np.flatnonzero(model.geom_bodyid == body)):
         if geom.type[0] == _GEOM.mjGEOM_MESH:
             mesh, place = model.mesh(geom.dataid[0]), _placement(geom.pos, geom.quat)
             vertices = model.mesh_vert[mesh.vertadr[0] :][: mesh.vertnum[0]]
             clouds.append(vertices @ place.rotation.T + place.translation)
-    return np.vstack(clouds)
-
-
-def _tyre(model: Any, body: int) -> Iterator[tuple[pin.SE3, dict[str, str]]]:
-    """The cylinder that a body's meshes make, if they are round about its one joint."""
-    if model.body_jntnum[body] == 1 and len(points := _mesh_points(model, body)):
-        joint = model.joint(model.body_jntadr[body])
-        turn = pin.Quaternion.FromTwoVectors(np.array([0.0, 0, 1]), np.array(joint.axis)).matrix()
-        x, y, z = ((points - joint.pos) @ turn).T
-        reach = [(x * np.cos(a) + y * np.sin(a)).max() for a in np.linspace(0, np.pi * 2, 17)]
-        if min(reach) > _ROUND * max(reach):
-            rim = z[np.hypot(x, y) > _ROUND * max(reach)]
-            centre = joint.pos + joint.axis * (rim.min() + rim.max()) / 2
-            yield pin.SE3(turn, centre), _numbers(radius=max(reach), length=np.ptp(rim))
+    if clouds and not sites and body not in model.body_parentid:
+        reach = np.linalg.norm(points := np.vstack(clouds), axis=1)
+        end = points[reach > _END * reach.max()]
+        yield f"{_name(model.body(body))}_tip", pin.SE3(np.eye(3), (end.min(0) + end.max(0)) / 2)
 
 
 def _numbers(**values: Any) -> dict[str, str]:
@@ -267,15 +246,7 @@ def _shapes(model: Any, body: int, frame: pin.SE3) -> Iterator[Element]:
         }
         if shape := known.get(_GEOM(geom.type[0])):
             collides = geom.contype[0] or geom.conaffinity[0] or geom.id in paired
-            role = "collision" if collides else "visual"
-            yield _shape(role, frame * _placement(geom.pos, geom.quat), *shape)
-    if body not in model.body_parentid:
-        for place, size in _tyre(model, body):
-            yield _shape("collision", frame * place, "cylinder", size)
-
-
-def _shape(role: str, place: pin.SE3, kind: str, size: dict[str, str]) -> Element:
-    part = Element(role)
-    SubElement(part, "origin", origin_keys(place))
-    SubElement(SubElement(part, "geometry"), kind, size)
-    return part
+            part = Element("collision" if collides else "visual")
+            SubElement(part, "origin", origin_keys(frame * _placement(geom.pos, geom.quat)))
+            SubElement(SubElement(part, "geometry"), *shape)
+            yield part

@@ -197,12 +197,7 @@ def test_a_filter_is_a_lag_and_a_delay_is_a_delay(tmp_path):
     assert sbip.load_robot(file).delay == 0.002
 
 
-def test_a_wheels_mesh_gives_its_radius(tmp_path):
-    turns = np.linspace(0, 2 * np.pi, 32, endpoint=False)
-    rim = " ".join(f"{0.08 * np.cos(a)} {y} {0.08 * np.sin(a)}" for a in turns for y in (0, 0.04))
-    wheel = '<joint range="0 0"/><site/><geom type="mesh" mesh="tyre"/>'
-    text = dog().replace("<asset>", f'<asset><mesh name="tyre" vertex="{rim}"/>')
-    robot = sbip.load_robot(saved(tmp_path, text.replace('<geom size="0.025"/>', wheel)))
-    foot = robot.model.frames[robot.model.getFrameId(robot.feet[0])]
-    assert robot.foot_radius == pytest.approx(0.08)
-    assert foot.placement.translation == pytest.approx([0, 0.02, -0.2], abs=1e-6)
+def test_a_wheel_is_refused(tmp_path):
+    wheeled = dog().replace('<geom size="0.025"/>', '<joint range="0 0"/><geom size="0.08"/>')
+    with pytest.raises(sbip.InputError, match="wheeled robots are not supported"):
+        sbip.load_robot(saved(tmp_path, wheeled))

@@ -21,22 +21,19 @@ def wheeled(shape, kind="continuous"):
     )
 
 
-@pytest.mark.parametrize("width", [0.04, 0.2])
-def test_a_locked_wheel_stands_on_its_rim(width):
-    robot = load(wheeled(f'<cylinder radius="0.08" length="{width}"/>'))
-    assert robot.feet[0] == "a_wheel" and feet_of(robot)[:, 2] == pytest.approx(0.08)
-    assert "wheels are locked" in " ".join(robot.notes)
-
-
-def test_a_wheel_of_unknown_size_needs_a_radius_that_can_be_its_own():
-    urdf = wheeled('<mesh filename="wheel.dae"/>')
-    with pytest.raises(sbip.InputError, match=r"a_wheel is a wheel.*foot_radius"):
-        load(urdf)
+@pytest.mark.parametrize(
+    "shape", ['<cylinder radius="0.08" length="0.04"/>', '<mesh filename="wheel.dae"/>']
+)
+def test_wheels_are_refused_until_a_robot_file_gives_their_radius(shape):
+    with pytest.raises(sbip.InputError, match=r"a_wheel is a wheel.*not supported.*foot_radius"):
+        load(urdf := wheeled(shape))
     fitting, small = (
         assemble(Source(urdf), Description("dog.urdf", foot_radius=r)) for r in (0.08, 0.022)
     )
-    assert feet_of(fitting.robot)[:, 2] == pytest.approx(0.08) and not fitting.doubts
-    assert "is larger than the foot radius" in small.doubts[0]
+    assert feet_of(fitting.robot)[:, 2] == pytest.approx(0.08)
+    assert "wheels are locked" in " ".join(fitting.robot.notes)
+    assert fitting.doubts == ("wheeled robots are not supported",)
+    assert "is larger than the foot radius" in small.doubts[1]
 
 
 def test_an_ankle_is_no_wheel():
