@@ -5,12 +5,14 @@ python -m benchmarks.calibration [--policy FILE] [--seeds FIRST END]
 
 import argparse
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 import sbip
+from benchmarks.trials import print_table
 from sbip.recordings.calibration import calibrate
 from sbip.recordings.logs import recording_of
 from sbip.robot.drives import leg_compliance
@@ -61,7 +63,7 @@ def trial(seed: int, realistic: bool, policy: str | None) -> tuple[sbip.Log, dic
     return log, truth
 
 
-def judge(trials: list[tuple[sbip.Log, dict[str, Any]]]) -> None:
+def judge(trials: list[tuple[sbip.Log, dict[str, Any]]]) -> Iterator[tuple[Any, ...]]:
     robot, rows = sbip.load_robot("go2"), defaultdict(list)
     for log, truth in trials:
         for key, figure in calibrate([recording_of(log, robot)]).figures.items():
@@ -70,11 +72,8 @@ def judge(trials: list[tuple[sbip.Log, dict[str, Any]]]) -> None:
                 rows[key] += np.column_stack([np.ravel(each) for each in parts]).tolist()
     for key, found in rows.items():
         true, value, low, high = np.transpose(found)
-        print(
-            f"  {key:36} true {np.abs(true).mean():<8.3g} RMS error "
-            f"{np.sqrt(np.mean((value - true) ** 2)):<8.2g} reach {np.mean(high - value):<8.2g} "
-            f"inside {np.sum((low <= true) & (true <= high))} of {len(true)}"
-        )
+        error, held = np.sqrt(np.mean((value - true) ** 2)), np.sum((low <= true) & (true <= high))
+        yield f"`{key}`", np.abs(true).mean(), error, np.mean(high - value), f"{held}/{len(true)}"
 
 
 def main() -> None:
@@ -86,8 +85,10 @@ def main() -> None:
         walkers = dict.fromkeys([None, arguments.policy])
         trials = [trial(s, realistic, each) for s in range(*arguments.seeds) for each in walkers]
         upright = [each for each in trials if not sbip.kpis(each[0])["fell"]]
-        print(f"realistic = {realistic}: {len(upright)} of {len(trials)} walks ended upright")
-        judge(upright)
+        title = f"{'Realistic' if realistic else 'Plain'} robots."
+        headings = "Key", "True", "RMS error", "Half the interval", "Intervals that held the truth"
+        print_table(title, headings, judge(upright))
+        print(f"\n{len(upright)} of {len(trials)} walks ended upright.")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Seeded trials that mix drives, payload, command, ground and one hazard, scaled to the robot.
 
-H is the robot's standing height, and P its pace √(g·H).
+H is the robot's standing height, and V its Froude speed √(g·H).
 """
 
 import math
@@ -27,7 +27,7 @@ class Trial(NamedTuple):
     ground: str
     hazard: str
     size: float
-    """Of the hazard, in H, P or degrees."""
+    """Of the hazard, in H, V or degrees."""
 
     @property
     def is_firm(self) -> bool:
@@ -82,11 +82,11 @@ def unlike_drives(robot: sbip.Robot, random: np.random.Generator, hard: bool = F
 
 def _command(robot: sbip.Robot, random: np.random.Generator, duration: float) -> Values:
     """No faster than a quarter of the speed at which the slowest joint could sweep a foot."""
-    pace, fastest = natural_speed(robot), robot.speed_limits.min() * robot.standing_height / 4
-    speed = min(random.uniform(0.2, 0.55) * pace, fastest)
+    froude, fastest = natural_speed(robot), robot.speed_limits.min() * robot.standing_height / 4
+    speed = min(random.uniform(0.2, 0.55) * froude, fastest)
     turns = (
         {"forward": -speed},
-        {"yaw": 0.18 * pace / robot.standing_height},
+        {"yaw": 0.18 * froude / robot.standing_height},
         {"lateral": speed / 2},
     )
     turn = random.integers(6)

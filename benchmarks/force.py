@@ -12,9 +12,9 @@ import numpy as np
 import pinocchio as pin
 
 import sbip
+from benchmarks.trials import print_table
 from sbip.arm.controller import ArmController
 from sbip.arm.model import TIP, ArmMeasurement
-from sbip.cli.display import print_table
 from sbip.probe import probe
 from wbc.force import Target
 
@@ -61,7 +61,9 @@ def speed() -> None:
             times.append((middle - start, time.perf_counter() - middle))
         median, tail = np.percentile(times, [50, 99], axis=0) * 1e6
         rows.append((kind, float(median[0]), float(tail[0]), float(median[0] / median[1])))
-    print_table(["controller", "median, µs", "p99, µs", "over textbook impedance"], rows)
+    print_table(
+        "A step's time.", ["Controller", "median, µs", "p99, µs", "over textbook impedance"], rows
+    )
 
 
 def _textbook(model: pin.Model, data: pin.Data, seen: ArmMeasurement, target: Target) -> np.ndarray:
@@ -88,7 +90,8 @@ def wipe() -> None:
                 1e3 * max(r["path_error"] for r in runs),
             ]
         rows.append(row)
-    print_table(["worst of 3 seeds", "force, %", "path, mm", "tilted: force, %", "path, mm"], rows)
+    headings = "Wiping", "Force error, %", "Path error, mm", "At 20°: force", "path"
+    print_table("Wiping with 10 N; the worst of three seeds.", headings, rows)
 
 
 def _kpis(name: str, values: dict) -> dict:
@@ -112,7 +115,8 @@ def probes() -> None:
                 ]
         worst = 100 * np.abs(errors).max(axis=0)
         rows.append((name, *worst.tolist(), f"{sum(covered)} of {len(covered)}"))
-    print_table(["worst of 15 grounds", "stiffness, %", "damping, %", "intervals that cover"], rows)
+    headings = "Probing", "Stiffness error, %", "Damping error, %", "Intervals that held the truth"
+    print_table("Probing; the worst of 15 grounds.", headings, rows)
 
 
 def plots() -> None:

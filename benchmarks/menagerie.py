@@ -1,14 +1,12 @@
 """Every quadruped of MuJoCo Menagerie from its own MJCF, with that file's drives.
 
-Each trots at 0.15·√(g·standing height), on a floor and on sinkage ratio 0.2. Go2 also trots inside
-its own scene, stepped by MuJoCo alone.
+Go2 also trots inside its own scene, stepped by MuJoCo alone.
 
     git clone https://github.com/google-deepmind/mujoco_menagerie
     python -m benchmarks.menagerie mujoco_menagerie [MORE MODELS ...]
 """
 
 import argparse
-import sys
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -19,9 +17,10 @@ import numpy as np
 import pinocchio as pin
 
 import sbip
-from benchmarks.robots import FROUDE_SPEED, SINKAGE_RATIO, trot
-from sbip.cli.display import cell
-from sbip.sweep.challenges import natural_speed, with_sinkage_ratio
+from benchmarks.robots import trot_each
+from benchmarks.trials import Bench, run_parts
+from sbip.sweep.challenges import natural_speed
+from sbip.sweep.trial import FROUDE_SPEED
 
 MODELS = (
     "anybotics_anymal_b/anymal_b.xml",
@@ -58,41 +57,23 @@ def trot_in(
         step(data)
 
 
-def in_its_own_scene(scene: Path, duration: float) -> str:
+def models(bench: Bench) -> None:
+    paths = *(bench.arguments.folder / name for name in MODELS), *bench.arguments.more
+    trot_each(bench, "Models with their own drives", {path.stem: path for path in paths})
+
+
+def in_its_own_scene(bench: Bench) -> None:
+    scene, duration = bench.arguments.folder / "unitree_go2/scene.xml", bench.seconds(20)
     model, lowest = mujoco.MjModel.from_xml_path(str(scene)), np.inf
     asked = sbip.Velocity(FROUDE_SPEED * natural_speed(sbip.load_robot(scene)))
     for data, controller in trot_in(scene, model, partial(mujoco.mj_step, model), asked, duration):  # noqa: B007
         lowest = min(lowest, data.qpos[2])
-    return (
-        f"{data.qpos[0]:.2f} m of the {asked.forward * duration:.2f} m asked, with the base never "
-        f"below {lowest:.2f} m; fault: {controller.status.fault}"
-    )
-
-
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("folder", type=Path, help="a checkout of Menagerie")
-    parser.add_argument("more", type=Path, nargs="*", help="other models, such as a xacro")
-    parser.add_argument("--duration", type=float, default=20.0)
-    arguments, failures = parser.parse_args(), 0
-    print(
-        "| Model | kg | m/s | Floor: speed error, m/s | Soft: speed error, m/s |"
-        + "\n|---"
-        + "|---" * 4
-        + "|"
-    )
-    for path in (*(arguments.folder / name for name in MODELS), *arguments.more):
-        robot = sbip.load_robot(path)
-        command = sbip.Velocity(FROUDE_SPEED * natural_speed(robot))
-        floor = sbip.Scenario(robot=str(path), duration=arguments.duration, command=command)
-        results = [trot(floor), trot(with_sinkage_ratio(floor, robot, SINKAGE_RATIO))]
-        failures += sum(result["failure"] is not None for result in results)
-        cells = [result["failure"] or result["heading_rmse"] for result in results]
-        print("|", " | ".join(map(cell, (path.name, robot.mass, command.forward, *cells))), "|")
-    scene = arguments.folder / "unitree_go2/scene.xml"
-    print("\nGo2 in its own scene:", in_its_own_scene(scene, arguments.duration))
-    return int(failures > 0)
+    bench.table("Go2 in its own scene.", "Asked, m", "Walked, m", "Lowest base, m", "Fault")
+    bench.row([asked.forward * duration, data.qpos[0], lowest, controller.status.fault])
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("folder", type=Path, help="a checkout of Menagerie")
+    parser.add_argument("more", type=Path, nargs="*", help="other models, such as a xacro")
+    run_parts(parser, {"models": models, "scene": in_its_own_scene}, robots=())

@@ -12,7 +12,6 @@ ground and other gain errors in the drives.
 import argparse
 import math
 import sys
-import time
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +20,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 import sbip
+from benchmarks.trials import print_table
 from sbip.cli.display import cell, progress_bar
 from sbip.core.files import fresh_path
 from sbip.sweep import Sweep, Workers, run_sweep, sweep_from_table
@@ -136,7 +136,7 @@ def main() -> int:
     parser.add_argument("--out", type=Path, default=Path("runs/study"))
     arguments = parser.parse_args()
 
-    started, rows, figures, errors = time.monotonic(), [], [], 0
+    rows, figures, errors = [], [], 0
     for name in arguments.robots:
         sweep = study_of(name, arguments.duration, arguments.seeds)
         with progress_bar(name, len(sweep.scenarios), "runs") as progress:
@@ -151,10 +151,8 @@ def main() -> int:
         errors += sum(group["errors"] for group in results["groups"])
 
     headings = ["Robot", "Ground", "Pair", "Fell", *MEASURES.values(), "peak joint speed / limit"]
-    for row in (headings, ["---"] * len(headings), *rows):
-        print("|", " | ".join(row), "|")
-    print("\nMeans over the runs that did not fall.")
-    print(f"{errors} runs gave no result. Took {time.monotonic() - started:.0f} s. Saved", *figures)
+    print_table("The paper's study: means over the runs that did not fall.", headings, rows)
+    print(f"\n{errors} runs gave no result. Saved", *figures)
     return 1 if errors else 0
 
 

@@ -109,12 +109,17 @@ class Bench:
         return {label: [next(ordered) for _ in group] for label, group in groups.items()}
 
     def table(self, title: str, *headings: str) -> None:
-        print(f"\n{title}\n")
-        _print_row(headings)
-        _print_row(["---"] * len(headings))
+        print_table(title, headings, ())
 
     def row(self, cells: Iterable[Any]) -> None:
         _print_row(cells)
+
+
+def print_table(title: str, headings: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
+    """In Markdown, as `benchmarks.publish` reads it."""
+    print(f"\n{title}\n")
+    for row in (headings, ["---"] * len(headings), *rows):
+        _print_row(row)
 
 
 def _print_row(cells: Iterable[Any]) -> None:
@@ -123,10 +128,12 @@ def _print_row(cells: Iterable[Any]) -> None:
 
 
 def run_parts(
-    parser: argparse.ArgumentParser, parts: Mapping[str, Callable[[Bench], None]]
+    parser: argparse.ArgumentParser,
+    parts: Mapping[str, Callable[[Bench], None]],
+    robots: Iterable[str] = SPEEDS,
 ) -> None:
     parser.add_argument("--only", nargs="+", choices=list(parts), default=list(parts))
-    parser.add_argument("--robots", nargs="+", default=list(SPEEDS))
+    parser.add_argument("--robots", nargs="+", default=list(robots))
     parser.add_argument("--ideal", action="store_true", help="drives with no inertia or friction")
     parser.add_argument("--jobs", type=int)
     parser.add_argument("--quick", action="store_true", help="a smoke test, too short to judge by")

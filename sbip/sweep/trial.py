@@ -11,7 +11,7 @@ from sbip.scenario import Scenario
 from sbip.sweep.challenges import natural_speed
 from sbip.sweep.survival import failure
 
-_FROUDE_SPEED, _DURATION = 0.15, 6.0
+FROUDE_SPEED, _DURATION = 0.15, 6.0
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Trial:
 
 
 def trial_walk(source: str, robot: Robot) -> Trial:
-    speed = _FROUDE_SPEED * natural_speed(robot)
+    speed = FROUDE_SPEED * natural_speed(robot)
     scenario = Scenario(robot=source, duration=_DURATION, command=Velocity(speed))
     try:
         log = run(scenario)
