@@ -181,6 +181,7 @@ def require_shallow(value: Any, where: object) -> None:
 
 
 _SLIPS = (
+    (r"^```", "leave out Markdown's fences"),
     (r"[“”‘’]", "use straight quotes"),
     (r"[\u00a0\u2009\u202f\u200b]", "it holds a non-breaking or invisible space"),
     (r"[−–]", "write minus as -"),

@@ -171,4 +171,6 @@ def load_columns(source: Location | Mapping[str, Any] | None) -> Columns:
     table, where = (
         (source, "columns") if isinstance(source, Mapping) else (read_toml(source), source)
     )
+    if not (table or isinstance(source, Mapping)):
+        raise InputError(f'{source}: is empty; a columns file has keys such as time = "t"')
     return build(Columns, without_version(table, VERSION, where), where)

@@ -20,6 +20,7 @@ _LEVELS_UP = 4
 _ADVICE = {
     "RecursionError": "its macros or includes call each other without end",
     "MemoryError": "needs more memory than the limit of 1 GB",
+    "ExpatError": "is not well-formed XML: {}",
     "ArgException": "{}: it has no default; give it under [xacro_args] in a robot file",
 }
 

@@ -102,3 +102,9 @@ def test_other_columns_are_mapped_and_scaled(tmp_path):
 def test_what_cannot_be_right_is_refused(tmp_path, change, columns, complaint):
     with pytest.raises(sbip.InputError, match=complaint):
         sbip.load_recording(write(tmp_path / "a.csv", by_name(TIME) | change), GO2, columns)
+
+
+def test_an_empty_columns_file_is_not_taken_for_the_usual_layout(tmp_path):
+    (columns := tmp_path / "columns.toml").touch()
+    with pytest.raises(sbip.InputError, match=r"columns\.toml: is empty"):
+        sbip.load_recording(write(tmp_path / "a.csv", by_name(TIME)), GO2, columns)
