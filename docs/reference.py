@@ -9,7 +9,9 @@ import inspect
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import MISSING, Field, fields, is_dataclass
+from enum import Enum
 from functools import cache
+from importlib import import_module
 from itertools import pairwise
 from pathlib import Path
 from types import NoneType, UnionType
@@ -19,6 +21,7 @@ from sbip.arm.scenario import ArmScenario
 from sbip.arm.workcell import SURFACES
 from sbip.bridge.safety import Limits
 from sbip.cli import COMMANDS, command_parser
+from sbip.control.status import Status
 from sbip.core.files import to_table
 from sbip.core.tuning import KEYS, key_range
 from sbip.planning.choices import CONTACTS, GAITS, PLANNERS
@@ -42,6 +45,24 @@ FILES = {
     "Columns files": Columns,
     "Limits files": Limits,
 }
+PUBLIC = {
+    "sbip": None,
+    "sbip.analysis.video": ["save_video"],
+    "sbip.arm.model": ["load_arm", "TIP"],
+    "sbip.bridge": None,
+    "sbip.bridge.conformance": ["check_backend"],
+    "sbip.bridge.guarded": ["Guarded"],
+    "sbip.bridge.hardware": ["Hardware"],
+    "sbip.profiler": ["profile", "Track", "Settings"],
+    "sbip.sim.model": ["mujoco_spec"],
+    "sbip.sim.simulator": ["Simulation"],
+    "sbip.soil": None,
+    "sbip.soil.laws": ["register_law", "Soil"],
+    "wbc": None,
+    "wbc.force": None,
+    "wbc.optimality": ["kkt_residuals"],
+}
+"""Each module's public names; None stands for its `__all__`."""
 _INTRODUCTION = """# Reference
 
 `python -m docs.reference` writes this page from the code.
@@ -58,7 +79,9 @@ def page() -> str:
     parts = [_INTRODUCTION]
     for title, kind in FILES.items():
         parts += [f"## {title}\n", *_keys(kind, "", title, shown)]
-    parts += ["## Tuning keys\n", _tuning(), "## Names\n", _names(), "## Commands\n"]
+    parts += ["## Tuning keys\n", _tuning(), "## Names\n", _names()]
+    parts += ["## Python names\n", "Whatever is not listed here may change.\n", *_python()]
+    parts.append("## Commands\n")
     for name, summary in COMMANDS.items():
         parts += _command(command_parser(name), summary)
     return "\n".join(parts)
@@ -156,6 +179,28 @@ def _names() -> str:
         "What an envelope finds": CHALLENGES,
     }
     return _table(["Of", "Names"], ((what, _quoted(each)) for what, each in names.items()))
+
+
+def _python() -> Iterator[str]:
+    for path, names in PUBLIC.items():
+        module = import_module(path)
+        rows = [_described(name, getattr(module, name)) for name in names or module.__all__]
+        yield f"### `{path}`\n"
+        yield _table(["Name", "Is"], rows)
+    yield f"### A controller's `status`\n\n{Status.__doc__} Beside `fault` and `warning`, it has:\n"
+    members = inspect.getmembers(Status, lambda member: isinstance(member, property))
+    yield _table(["Member", "Holds"], ((f"`{name}`", x.__doc__ or "") for name, x in members))
+
+
+def _described(name: str, thing: Any) -> list[str]:
+    if not callable(thing):
+        return [f"`{name}`", f"`{thing!r}`"]
+    is_plain = isinstance(thing, type) and issubclass(thing, Exception | Enum)
+    given = [] if is_plain else list(inspect.signature(thing).parameters.values())
+    names = [x.name if x.kind < x.VAR_KEYWORD else "…" for x in given if x.kind != x.VAR_POSITIONAL]
+    text = (thing.__doc__ or "").partition("\n\n")[0]
+    call = f"({', '.join(names)})" * (0 < len(names) <= 12 and names != ["…"])
+    return [f"`{name}{call}`", "" if text.startswith(f"{name}(") else text]
 
 
 def _command(parser: argparse.ArgumentParser, summary: str) -> Iterator[str]:

@@ -3,14 +3,12 @@
 import re
 import shlex
 import sys
-from dataclasses import fields
-from importlib import import_module
+import tomllib
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-import sbip
 from benchmarks import publish
 from docs import reference
 from sbip.analysis.video import require_renderer
@@ -91,14 +89,6 @@ def test_a_reader_can_follow_the_page(page, tmp_path, monkeypatch):
     assert list(tmp_path.rglob("*.pdf"))
 
 
-def test_the_listed_names_can_be_imported():
-    page = (ROOT / "docs/python.md").read_text(encoding="utf-8")
-    rows = re.findall(r"^\| `((?:sbip|wbc)[\w.]*)` \| (.*?) \|", page, re.MULTILINE)
-    listed = {(module, name) for module, names in rows for name in re.findall(r"`(\w+)`", names)}
-    assert [pair for pair in listed if not hasattr(import_module(pair[0]), pair[1])] == []
-    assert [each.name for each in fields(sbip.Measurement) if f"`{each.name}`" not in page] == []
-
-
 def test_the_reference_is_current():
     assert reference.PAGE.read_text("utf-8") == reference.page(), "run python -m docs.reference"
 
@@ -123,8 +113,16 @@ def test_a_page_takes_part_of_a_table_that_an_earlier_run_printed(tmp_path, monk
             publish.renewed(page.replace(*wrong))
 
 
+def test_the_tree_is_the_one_that_the_linter_enforces():
+    contracts = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["importlinter"]
+    (layers,) = (each["layers"] for each in contracts["contracts"] if each.get("exhaustive"))
+    tree = re.search(r"sbip/(.*?)\nwbc/", (ROOT / "docs/architecture.md").read_text("utf-8"), re.S)
+    drawn = [re.split(r" {3,}", line.strip())[0].split() for line in tree[1].splitlines()]
+    assert drawn == [layer.split(" | ") for layer in layers if layer[0] != "_"]
+
+
 def test_the_python_example_runs():
-    page = (ROOT / "docs/architecture.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/python.md").read_text(encoding="utf-8")
     names = {}
     exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], names)
     assert np.abs(names["command"].torque).max() > 1

@@ -14,6 +14,8 @@ _FAINT = 1e-10  # the solvers' tolerance on rank
 
 @dataclass(frozen=True, eq=False)
 class Solution:
+    """What `solve_hierarchy` found. `solved` is whether it is optimal for every level."""
+
     x: Array
     """The optimum; of several, the one of least norm."""
     slacks: Array

@@ -87,9 +87,9 @@ class _Messages:
         located = log.channels.get("controller_steps", np.ones(len(log))) > 0
         sensors = [np.array(each, float) for each in sensors_of(log)]
         for row, stamp in enumerate(stamps):
-            *joints, turn, spin, felt = (each[row] for each in sensors)
+            *joints, turn, omega, felt = (each[row] for each in sensors)
             yield "/joint_states", stamp, new("JointState", self._header(stamp, ""), names, *joints)
-            yield "/imu", stamp, self._imu(stamp, turn, spin, felt)
+            yield "/imu", stamp, self._imu(stamp, turn, omega, felt)
             q, v = np.array(log["q"][row], float), np.array(log["v"][row], float)
             if not np.isfinite(q).all():
                 continue
@@ -112,9 +112,9 @@ class _Messages:
         transform = new("Transform", new("Vector3", *pose[:3]), new("Quaternion", *pose[3:]))
         return new("TransformStamped", self._header(stamp, parent), child, transform)
 
-    def _imu(self, stamp: int, turn: Array, spin: Array, felt: Array) -> Any:
+    def _imu(self, stamp: int, turn: Array, omega: Array, felt: Array) -> Any:
         new, unknown = self._new, np.zeros(9)
-        parts = new("Quaternion", *turn), new("Vector3", *spin), new("Vector3", *felt)
+        parts = new("Quaternion", *turn), new("Vector3", *omega), new("Vector3", *felt)
         fields = (field for part in parts for field in (part, unknown))
         return new("Imu", self._header(stamp, MEASURED_AT), *fields)
 

@@ -1,4 +1,4 @@
-"""An experiment in a few words: its robot, its ground, its controller and its orders."""
+"""An experiment in a few words: its robot, its ground, its controller and its command."""
 
 from collections.abc import Mapping
 from pathlib import PureWindowsPath
@@ -28,13 +28,13 @@ def facts_of(meta: Table) -> dict[str, str]:
         return facts | {"Ground": "not known: driven over the bridge", "Controller": known}
     command = scenario.get("command", {})
     units = {"forward": "m/s forward", "lateral": "m/s to the left", "yaw": "rad/s of yaw"}
-    orders = ", ".join(f"{command[k]:g} {unit}" for k, unit in units.items() if command.get(k))
+    asked = ", ".join(f"{command[k]:g} {unit}" for k, unit in units.items() if command.get(k))
     if route := scenario.get("route"):
-        orders = f"a route of {len(route['points'])} points at {route['speed']:g} m/s"
+        asked = f"a route of {len(route['points'])} points at {route['speed']:g} m/s"
     return facts | {
         "Ground": _ground(scenario.get("ground", {}), meta.get("nominal_ground", {})),
         "Controller": _controller(meta, scenario.get("controller", {})),
-        "Command": (orders or "stay still") + ", then a schedule" * bool(scenario.get("schedule")),
+        "Command": (asked or "stay still") + ", then a schedule" * bool(scenario.get("schedule")),
     }
 
 

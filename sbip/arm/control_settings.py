@@ -41,7 +41,9 @@ class ArmControl:
     mass: float | None = None
     """Of admittance's virtual body: 10 unless given."""
     max_speed: float | None = None
+    """Of admittance's virtual body."""
     integral_gain: float | None = None
+    """On the force's error, 1/s."""
     approach_speed: float | None = None
     """Of the guarded approach. Zero turns the guard off."""
     cutoff: float = 30.0
@@ -87,6 +89,7 @@ class ForceModeSettings:
     """N·s/m, where Universal Robots' runs from 0 to 1."""
     max_speed: float = 0.01
     max_spin: float = 0.05
+    """The limit on the tool's angular velocity."""
     watchdog: float = 0.1
     """The arm stops for good after this long without a command."""
     commands_stop: float | None = None

@@ -34,13 +34,16 @@ class Workpiece:
     material: str | None = None
     """In place of `stiffness`: `sponge` is 100 N/m, `hand` 3e3, `wood` 1e5 and `steel` 1e6."""
     stiffness: float | None = None
+    """N/m, as felt under 10 N."""
     damping: float | None = None
     """Else a tenth of critical for 4 kg."""
     friction: float = 0.4
     law: str | None = None
     """`kelvin_voigt`, `hunt_crossley` or `foam`."""
     thickness: float | None = None
+    """The depth of a firm base under it."""
     tilt_deg: float = 0.0
+    """It rises along the world's x."""
     gap: float = 0.005
     """Below the tool at the start."""
 
@@ -78,8 +81,10 @@ class Hole:
     clearance: float = 1e-4
     """Its radius less the tool's."""
     chamfer: float = 0.002
+    """The width of its 45° edge."""
     depth: float = 0.04
     offset: tuple[float, float] = (0.0, 0.0)
+    """Of its centre, from under the tool."""
 
     def __post_init__(self) -> None:
         require_between(self, 1e-6, 0.1, "clearance", "chamfer")
@@ -104,7 +109,9 @@ class ArmSensors:
     """The `[sensors]` table. Noise is a standard deviation per sample; the seed signs a bias."""
 
     force_noise: float = 0.0
+    """This and every noise is a standard deviation per sample."""
     force_bias: float = 0.0
+    """A size; the seed picks its sign."""
     moment_noise: float = 0.0
     joint_position_noise: float = 0.0
     joint_velocity_noise: float = 0.0

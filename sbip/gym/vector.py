@@ -34,10 +34,10 @@ class _Batch:
         self.envs = [env if most_steps is None else TimeLimit(env, most_steps) for env in envs]
         self._ended = [False] * count
 
-    def reset(self, orders: Any) -> list[Any]:
+    def reset(self, requests: Any) -> list[Any]:
         """For each environment, whether to reset it, and its seed. Gives only those that were."""
         seen = []
-        for index, (is_wanted, seed) in enumerate(orders):
+        for index, (is_wanted, seed) in enumerate(requests):
             if is_wanted:
                 seen.append(self.envs[index].reset(seed=seed)[0])
                 self._ended[index] = False

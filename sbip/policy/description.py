@@ -103,6 +103,7 @@ class Description:
     clip_observations: float | None = None
     """A bound on the scaled observations."""
     clip_actions: float | None = None
+    """A bound on the network's output, before `action_scale`."""
     state: dict[str, str] | None = None
     """A recurrent network's inputs, each with the output that feeds it. Else they are paired by
     name, then by shape. State starts at zero."""

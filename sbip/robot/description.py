@@ -46,6 +46,7 @@ class Description:
     feet: tuple[str, str, str, str] | None = None
     """Links: FL, FR, RL, RR."""
     foot_radius: float | None = None
+    """Of each foot's sphere. Given for a wheeled robot, it locks the wheels as such balls."""
     foot_offset: PerLeg | None = None
     """The sphere's centre in its link's frame. It needs `feet`."""
     knees: Knees | None = None

@@ -69,16 +69,16 @@ class ImuLever:
 
     def __init__(self, position: Triple) -> None:
         self._position, self._time = position, -math.inf
-        self._spin = [0.0, 0.0, 0.0]
+        self._omega = [0.0, 0.0, 0.0]
 
     def __call__(self, time: float, angular_velocity: Array) -> Triple:
-        wx, wy, wz = spin = angular_velocity.tolist()
+        wx, wy, wz = omega = angular_velocity.tolist()
         rx, ry, rz = self._position
         rate = 1 / (time - self._time) if time > self._time else 0.0
-        ax, ay, az = ((new - old) * rate for new, old in zip(spin, self._spin, strict=True))
+        ax, ay, az = ((new - old) * rate for new, old in zip(omega, self._omega, strict=True))
         along, square = wx * rx + wy * ry + wz * rz, wx * wx + wy * wy + wz * wz
         if math.isfinite(square):
-            self._time, self._spin = time, spin
+            self._time, self._omega = time, omega
         return (
             ay * rz - az * ry + wx * along - rx * square,
             az * rx - ax * rz + wy * along - ry * square,

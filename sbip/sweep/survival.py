@@ -49,6 +49,6 @@ def failure(scenario: Scenario, log: Log, kpis: Mapping[str, Any]) -> str | None
 
 
 def _shears(scenario: Scenario, robot: Mapping[str, Any]) -> bool:
-    """Such soil gains its strength by giving way sideways, so slip there is no loss of grip."""
+    """Such soil gains its strength by giving way sideways, so slip there is no loss of traction."""
     soils = scenario.ground.soils(robot["mass"] * GRAVITY / 2, robot["foot_radius"])
     return any(soil.law in ("granular", "bekker") for soil in soils)

@@ -66,17 +66,17 @@ def walk_of(recording: Recording) -> Walk:
             values = np.gradient(values, tick, axis=0)
         return values
 
-    angles, spins = even(recording.joint_positions), even(recording.angular_velocity)
+    angles, omegas = even(recording.joint_positions), even(recording.angular_velocity)
     signs = (smooth(angles, 1, SMOOTHING / 3) / _CREEPING).clip(-1, 1)
     q, speeds, accelerations = (smooth(angles, slopes)[::every] for slopes in range(3))
-    spin, swing = (smooth(spins, slopes)[::every] for slopes in range(2))
+    omega, swing = (smooth(omegas, slopes)[::every] for slopes in range(2))
     felt, torques, directions = (
         smooth(each)[::every]
         for each in (even(recording.linear_acceleration), even(recording.joint_torques), signs)
     )
     turns = Slerp(known, Rotation.from_quat(recording.orientation[rows]))(grid)
     attitude = smooth(turns.as_matrix())[::every]
-    v, a = np.hstack([0 * spin, spin, speeds]), np.hstack([felt, swing, accelerations])
+    v, a = np.hstack([0 * omega, omega, speeds]), np.hstack([felt, swing, accelerations])
     links = _link_torques(robot, q, v, a)
     feet, jacobians = leg_kinematics(robot, q)
     up = attitude[:, 2]
