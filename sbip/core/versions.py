@@ -14,7 +14,7 @@ from sbip._version import __version__
 __all__ = ["package_versions"]
 
 _PACKAGES = ("numpy", "scipy", "numba", "pin", "mujoco", "mujoco-core", "osqp", "daqp", "casadi")
-_SOIL = "3"  # raise it when the simulated ground changes what it does
+_SOIL = "4"  # raise it when the simulated ground changes what it does
 _ROOT = Path(__file__).resolve().parents[2]
 
 

@@ -183,7 +183,8 @@ class Bed:
         if not isinstance(data, mujoco.MjData) or data.xpos.shape != self.model.body_pos.shape:
             raise InputError("a bed steps a mujoco.MjData of its own model")
         self._world.forget_contacts()
-        self._record.constraint_force[:], self._data, model = 0.0, data, self.model
+        self._record.constraint_force[:] = self._record.last_constraint[:] = 0.0
+        self._data, model = data, self.model
         # Each attribute of MjData makes a new view, which takes longer than most of its uses.
         applied = data.xfrc_applied
         self._kinematics = (

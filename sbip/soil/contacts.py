@@ -66,19 +66,32 @@ def _add_ball(world: Record, tables: Array, ball: Record) -> None:
     if sinkage < -APPROACH * h or not (ball.meets_rigid if is_hard else ball.bearing > 0):
         return
     rate = -dot(point_velocity(world, world.links[ball.link], point), normal)
-    if ball.radius == 0 and sinkage < -h * (2 * max(rate, 0.0) + _SUDDEN):
-        return
-    slot = claim(rows, ball.claims[SURFACE], 3)
-    aim_contact(world, slot, ball.link, point, normal)
-    if is_hard:
-        add_stop(rows, slot, -sinkage, world.load)
-        add_pair(rows, slot + 1, (0.0, 0.0), STUCK * world.load, 0.0, soil.friction)
-        return
-
     # Soil springs back by `rebound` of its deepest sinkage.
-    depth = sinkage
-    if soil.rebound < 1:
+    depth, slot = sinkage, -1
+    if soil.rebound < 1 and not is_hard:
         depth -= max((1 - soil.rebound) * ball.deepest, ball.floor)
+    if ball.radius > 0 or depth >= -h * (2 * max(rate, 0.0) + _SUDDEN):
+        slot = claim(rows, ball.claims[SURFACE], 3)
+        aim_contact(world, slot, ball.link, point, normal)
+        if is_hard:
+            add_stop(rows, slot, -sinkage, world.load)
+            add_pair(rows, slot + 1, (0.0, 0.0), STUCK * world.load, 0.0, soil.friction)
+        else:
+            _add_bearing(world, tables, ball, slot, depth, rate)
+    if soil.suction > 0 and sinkage > 0 and depth > -world.foot_radius and not is_hard:
+        hold = soil.suction * _plan_area(world, ball, sinkage)
+        pull = claim(rows, ball.claims[SUCTION], 1)
+        aim_row(world, pull, ball.link, point, normal, (0.0, 0.0, 0.0))
+        add_row(rows, pull, 0.0, STUCK * hold, -hold, 0.0)
+        rows.opposed[pull] = slot
+
+
+@kernel
+def _add_bearing(
+    world: Record, tables: Array, ball: Record, slot: int, depth: float, rate: float
+) -> None:
+    """The law's force and its friction. `depth` is below where the soil springs back to."""
+    rows, soil, h = world.rows, world.soils[ball.soil], world.rows.timestep
     pressed = max(depth, 0.0)
     # Only the part of the last step that was spent in the ground counts towards the rate.
     rate = min(rate, pressed / h) if depth > 0 else 0.0
@@ -103,7 +116,7 @@ def _add_ball(world: Record, tables: Array, ball: Record) -> None:
     add_row(rows, slot, bias, gain, 0.0, math.inf)
 
     # Soil resists a buried ball with a stress that grows with depth, on its frontal area.
-    buried = max(sinkage, 0.0)
+    buried = max(ball.sinkage - soil.cover, 0.0)
     drag = soil.drag * ball.radius * (buried**2 - max(buried - 2 * ball.radius, 0.0) ** 2)
     area = _plan_area(world, ball, buried)
     # Janosi and Hanamoto: shear strength builds up with slip.
@@ -114,10 +127,6 @@ def _add_ball(world: Record, tables: Array, ball: Record) -> None:
     stretch = pull * ball.shear[0], pull * ball.shear[1]
     gain = firmness * (soil.damping + h * soil.stiffness)
     add_pair(rows, slot + 1, stretch, gain, grip, built * soil.friction)
-    if soil.suction > 0 and sinkage > 0 and depth > -world.foot_radius:
-        hold, slot = soil.suction * area, claim(rows, ball.claims[SUCTION], 1)
-        aim_row(world, slot, ball.link, point, normal, (0.0, 0.0, 0.0))
-        add_row(rows, slot, 0.0, STUCK * hold, -hold, 0.0)
 
 
 @kernel

@@ -7,7 +7,7 @@ from sbip.soil.records import Capacity, world_fields
 from sbip.soil.rows import clear_rows, solve_rows
 from sbip.soil.world import predict, settle
 from sbip_kernels.compiled import Box, kernel, layout
-from sbip_kernels.vectors import cross, minus, moved, norm, row, store, times, triple
+from sbip_kernels.vectors import clip, cross, minus, moved, norm, row, store, times, triple
 
 ROOM = Capacity(
     tree_dofs=136,
@@ -32,7 +32,8 @@ SCENE = layout(
     servo_stiffness=ROOM.dofs,
     servo_armature=ROOM.dofs,
     diagonal=ROOM.dofs,
-    constraint_force=ROOM.dofs,  # MuJoCo's in the last step, which is the guess for this one
+    last_constraint=ROOM.dofs,  # MuJoCo's force in the last step
+    constraint_force=ROOM.dofs,  # the guess of it for this one
     soil_force=ROOM.dofs,
     free_force=ROOM.tree_dofs,
     own_wrenches=(ROOM.links, 6),  # the user's `xfrc_applied`, while the soil's is added to it
@@ -120,4 +121,7 @@ def release(box: Box, applied: Array, qvel: Array, constraint: Array) -> None:
             applied[world.links[index].body, i] = world.own_wrenches[index, i]
     for dof in range(len(qvel)):
         world.work += world.rows.timestep / 2 * world.soil_force[dof] * qvel[dof]
-        world.constraint_force[dof] = constraint[dof]
+        # Only what has lasted two steps: the soil would push against a blow that is already over.
+        now, before = constraint[dof], world.last_constraint[dof]
+        world.constraint_force[dof] = clip(now, min(before, 0.0), max(before, 0.0))
+        world.last_constraint[dof] = now

@@ -19,7 +19,7 @@ from sbip_kernels.compiled import kernel
 from sbip_kernels.vectors import Triple, dot
 
 SAND_FRICTION, SAND_DENSITY = 0.65, 1500.0
-_TRAILING = 0.05  # an element whose n·u is less than minus this does not count at all
+_TRAILING = 0.025  # an element whose n·u is less than minus this does not count at all
 _UPRIGHT = 1e-3  # the fit has a seam at upright faces, which belong to its upper side
 
 # fmt: off

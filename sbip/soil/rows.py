@@ -41,6 +41,7 @@ def rows_layout(dofs: int, slots: int, blocks: int = 1) -> np.dtype:
         lower=slots,
         upper=slots,  # of a pair: the radius of its disc under no load
         friction=slots,  # the radius grows by this times the force of the slot before the pair
+        opposed=(np.int64, slots),  # of a pull: the row that pushes on the same line, or -1
         force=slots,
         last_force=slots,  # by the slots of the step before
         guess=slots,
@@ -124,7 +125,7 @@ def find_response(rows: Record, slot: int) -> None:
 def add_row(rows: Record, slot: int, bias: float, gain: float, lower: float, upper: float) -> None:
     rows.bias[slot], rows.gain[slot] = bias, gain
     rows.lower[slot], rows.upper[slot] = lower, upper
-    rows.width[slot] = 1
+    rows.width[slot], rows.opposed[slot] = 1, -1
     rows.active[rows.count] = slot
     rows.count += 1
 
@@ -176,6 +177,27 @@ def implicit_shares(
     spring = stiffness * rows.timestep * rows.mobility[slot]
     damper = damping * rows.mobility[slot]
     return 1 - 1 / max(spring, 1.0), 1 - 1 / max(damper, 2.0)
+
+
+@kernel
+def _row_force(rows: Record, slot: int, unloaded: float) -> float:
+    """`unloaded` is the speed that the row would have without it."""
+    gain = rows.gain[slot]
+    force = (rows.bias[slot] - gain * unloaded) / (1 + gain * rows.mobility[slot])
+    return min(max(force, rows.lower[slot]), rows.upper[slot])
+
+
+@kernel
+def _relax_row(rows: Record, slot: int) -> float:
+    mobility, other = rows.mobility[slot], rows.opposed[slot]
+    unloaded = row_speed(rows, slot) - mobility * rows.force[slot]
+    if other < 0:
+        return _set_force(rows, slot, _row_force(rows, slot, unloaded))
+    # In turn, a pull and a push would settle slowly. While the pull holds, the push is its bias.
+    unloaded -= mobility * rows.force[other]
+    pull = _row_force(rows, slot, unloaded + mobility * max(rows.bias[other], 0.0))
+    push = _row_force(rows, other, unloaded + mobility * pull)
+    return max(_set_force(rows, slot, pull), _set_force(rows, other, push))
 
 
 @kernel
@@ -235,11 +257,7 @@ def solve_rows(rows: Record, progress: float, sweeps: int) -> None:
                 change = max(change, _relax_block(rows, slot, rows.blocks[block]))
                 block += 1
                 continue
-            unloaded = row_speed(rows, slot) - rows.mobility[slot] * rows.force[slot]
-            gain = rows.gain[slot]
-            force = (rows.bias[slot] - gain * unloaded) / (1 + gain * rows.mobility[slot])
-            force = min(max(force, rows.lower[slot]), rows.upper[slot])
-            change = max(change, _set_force(rows, slot, force))
+            change = max(change, _relax_row(rows, slot))
         if change < tolerance:
             break
         if sweep == 0:

@@ -87,6 +87,13 @@ def test_a_plate_pressed_and_dragged_feels_the_integral_of_that_stress(name):
     assert np.linalg.norm(error) < 0.05 * np.linalg.norm(dragged)
 
 
+def test_a_shallow_ellipsoid_is_dragged_by_little_of_what_trails():
+    plate = Plate("ellipsoid", hardness=2.0)
+    plate.move((0, 0, -0.01), 0.2)
+    expected = sand_force("ellipsoid", 0.01, (1, 0, 0), 2)
+    assert np.linalg.norm(plate.move((0.1, 0, 0), 2) - expected) < 0.05 * np.linalg.norm(expected)
+
+
 def test_a_fast_plate_also_throws_sand_aside():
     slow, fast = (
         Plate("box", 'timestep="1e-5"', hardness=1.0, density=density).move((0, 0, -0.03), 0.01)[2]
@@ -192,6 +199,16 @@ def test_nothing_thrown_at_any_ground_gains_energy(name, ground, integrator, tim
         bed.step(data, round(0.05 / timestep))
         assert energy() < first + 1e-3 and bed.work < 1e-9
     assert data.qpos[2] > -0.2
+
+
+def test_stiff_ground_does_no_work_on_a_leg_that_lands_as_it_strikes_its_limit():
+    ant = gymnasium.make("Ant-v5").unwrapped.model
+    bed, data = Bed(ant, stiffness=2e4), mujoco.MjData(ant)
+    for control in np.random.default_rng(0).uniform(-1, 1, (38, 400, 8))[-1, :8].repeat(5, axis=0):
+        data.ctrl = control
+        bed.step(data)
+        assert bed.work <= 0
+    assert bed.work < 0
 
 
 def test_the_soils_work_is_the_energy_that_a_dropped_body_loses():
