@@ -33,7 +33,6 @@ _STILL, _STILL_ROWS = 0.18, 100  # rad/s, which is five times the noise; rows fo
 _WALKS = (("rigid", 0.5), ("rigid", 1), ("rigid", 2), ("firm_sand", 1), ("loose_sand", 1))
 _RIDES = ((0, 0, 1), (0, 0, -1), (1, 0, 0), (0, 1, 0))  # m/s²
 _RATE = 500
-_STANDING_UP = 2.1  # s from arming to the walk
 
 
 def plain_filter(measurements: list[sbip.Measurement], loads: np.ndarray) -> np.ndarray:
@@ -179,16 +178,17 @@ def lift(bench: Bench) -> None:
 
 def bridged(scenario: Scenario) -> Result:
     """`drive` at its defaults, on the simulator's clock. It stands the robot up first."""
-    pushes = tuple(replace(push, time=push.time + _STANDING_UP) for push in scenario.pushes)
-    plant, robot, rows = (
-        Simulation(GO2, replace(scenario, pushes=pushes), _RATE, scenario.seed),
-        cautious_go2(),
-        [],
-    )
+    plant = Simulation(GO2, replace(scenario, pushes=()), _RATE, scenario.seed)
+    robot, rows, began = cautious_go2(), [], []
+
+    def hear(text: str) -> None:
+        if text == Mode.WALK.label:
+            began.append(plant.time)
+            plant.add_pushes(replace(push, time=push.time + plant.time) for push in scenario.pushes)
 
     class Operator:
         def poll(self) -> tuple[list[Any], sbip.Velocity]:
-            return [], scenario.orders(max(plant.time - _STANDING_UP, 0)).velocity
+            return [], scenario.orders(plant.time - began[0] if began else 0).velocity
 
     def watch(*_: Any) -> None:
         rows.append((plant.time, plant.fell, *plant.truth["q"][0], *plant.truth["v"][0]))
@@ -204,7 +204,7 @@ def bridged(scenario: Scenario) -> Result:
             sources=[Operator()],
             observers=[watch],
             clock=lambda: plant.time,
-            say=lambda _: None,
+            say=hear,
         )
     times = {text: time for time, text in outcome.events}
     start, end = times.get(Mode.WALK.label, np.inf), times.get(Mode.STOP.label, np.inf)

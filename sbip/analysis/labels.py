@@ -105,7 +105,7 @@ def kpi_heading(key: str) -> str:
 
 def headline_kpis(keys: Iterable[str]) -> list[str]:
     """The few that come first."""
-    known = [key for key in dict.fromkeys(keys) if key != "fell"]
+    known = [key for key in dict.fromkeys(keys) if key not in ("fell", "falls")]
     return [key for key in _HEADLINES if key in known] or known[: len(_HEADLINES)]
 
 

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from sbip.bridge.go2.backend import Go2
 
 _STOP_KEYS = frozenset(("B", "Select"))
-_REQUESTS = {"Start": Request.NEXT, "Down": Request.LIE_DOWN}
+_REQUESTS = {"Start": Request.NEXT, "Up": Request.STAND_UP, "Down": Request.LIE_DOWN}
 _FULL_STICK = Velocity(forward=0.8, lateral=0.4, yaw=1.0)
 _DEAD_ZONE = 0.1
 
@@ -25,8 +25,8 @@ class Handset:
     def poll(self) -> tuple[Sequence[Request], Velocity | None]:
         pressed, remote = self._go2.take_presses(), self._go2.remote
         requests = [request for key, request in _REQUESTS.items() if key in pressed]
-        if (pressed | remote.keys) != {"Start"} and Request.NEXT in requests:
-            requests.remove(Request.NEXT)  # a chord is meant for the factory controller
+        if len(pressed | remote.keys) > 1:  # a chord is meant for the factory controller
+            requests = [request for request in requests if request is Request.LIE_DOWN]
         if _STOP_KEYS & (pressed | remote.keys):
             requests.append(Request.STOP)
         forward, lateral, yaw = map(_deflection, (remote.left_y, -remote.left_x, -remote.right_x))

@@ -14,14 +14,16 @@ from typing import Any
 
 import numpy as np
 
+from sbip.bridge.dashboard import Readout
 from sbip.bridge.interrupts import Interrupts
-from sbip.bridge.modes import Pilot
+from sbip.bridge.modes import Pilot, is_fall
 from sbip.bridge.recorder import Recorder
 from sbip.bridge.safety import Limits, Supervisor
-from sbip.bridge.session import Observer, Outcome, Session
+from sbip.bridge.session import Fixes, Observer, Outcome, Session
 from sbip.bridge.steering import Source, Steering
 from sbip.bridge.watchdog import Watchdog
 from sbip.control.adapter import describe, reset, state_of
+from sbip.control.rising import able_to_rise
 from sbip.core.backend import Backend
 from sbip.core.errors import InputError, RunError, printable
 from sbip.core.files import to_table
@@ -30,8 +32,9 @@ from sbip.core.versions import package_versions
 from sbip.field.route import Follower, Route
 from sbip.robot import Robot
 from sbip.robot.posture import Postures
+from sbip.runner.calls import Calls
 from sbip.runner.facts import robot_facts
-from sbip.runner.navigator import Navigator
+from sbip.runner.navigator import Navigator, Place
 from sbip.scenario.inputs import gather
 
 _WARM_UP_TICKS = 300
@@ -59,6 +62,9 @@ def drive(
     clock: Callable[[], float] = time.monotonic,
     say: Callable[[str], None] = to_stderr,
     route: Route | None = None,
+    fixes: Fixes | None = None,
+    start: Place | None = None,
+    show: Callable[[Readout], None] | None = None,
 ) -> Outcome:
     """Run the modes and the safety checks around a controller, and log to the folder `out`.
 
@@ -66,6 +72,7 @@ def drive(
     and starts it walking; `duration` then counts from the start of the walk. Unless `attended`,
     which by default is `not arm`, the run ends after a fault or once the robot lies down.
     A `route` starts where the robot stands up, with x ahead of it; at its end the robot lies down.
+    It follows any `fixes`, in whose frame that place is `start`, if that is known.
     """
     limits, meta = limits or Limits(), meta or {}
     inputs, files = gather(
@@ -75,9 +82,17 @@ def drive(
         stack.callback(backend.close)
         if route and (controller is None or velocity not in (None, Velocity())):
             raise InputError("a route needs a controller, and replaces the velocity")
-        navigator = Navigator(Follower(route), controller, robot, rate) if route else None
+        rider = (
+            None
+            if controller is None
+            else able_to_rise(controller, robot, rate, bool(route), limits.tilt_deg)
+        )
+        calls = Calls(rider)
+        navigator = Navigator(Follower(route), rider, robot, rate, start, calls) if route else None
         try:
             warm_up(controller, robot, rate)
+            if rising := getattr(rider, "rising", None):
+                rising.prepare()
         except Exception as error:
             raise RunError(f"the controller raised {describe(error)}") from error
         watchdog = None
@@ -101,7 +116,8 @@ def drive(
         session = Session(
             backend=backend,
             controller=controller,
-            make_pilot=partial(Pilot, robot, controller),
+            calls=calls,
+            make_pilot=partial(Pilot, robot, rider, calls),
             supervisor=Supervisor(robot, limits, 1 / rate),
             steering=Steering(sources, limits, velocity or Velocity()),
             recorder=recorder,
@@ -115,6 +131,8 @@ def drive(
             attended=not arm if attended is None else attended,
             duration=duration,
             navigator=navigator,
+            fixes=fixes,
+            show=show,
         )
         # A collection that walks through all that has been imported takes tens of ticks.
         gc.freeze()
@@ -144,6 +162,6 @@ def warm_up(controller: Any, robot: Robot, rate: float) -> None:
 
 
 def _summary(status: str, reason: str | None, end: float | None) -> dict[str, Any]:
-    fell = reason is not None and reason.startswith("tilt")
+    fell = is_fall(reason)
     fault = reason if status == "fault" else None
     return {"status": status, "fell": fell, "reason": reason, "time": end, "fault": fault}

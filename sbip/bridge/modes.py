@@ -1,20 +1,19 @@
-"""Passive, stand up, stand, walk, lie down; and damping, which only re-arming leaves."""
+"""Passive, righting, stand up, stand, walk, lie down; and damping, which only re-arming leaves."""
 
 from collections.abc import Callable
 from enum import IntEnum
-
-import numpy as np
+from typing import Any
 
 from sbip.bridge.exercise import JointExercise
 from sbip.control.adapter import fault_of
-from sbip.core.signals import Controller, JointCommand, Measurement, Velocity
+from sbip.control.rising import mode_of
+from sbip.core.signals import JointCommand, Measurement, Velocity
+from sbip.rising import modes
+from sbip.rising.machine import COLLAPSED, TIPPED
 from sbip.robot import Robot
 from sbip.robot.posture import Postures
+from sbip.runner.calls import Calls
 
-_FOLD, _RISE, _SETTLE, _LOWER, _REST = 0.7, 1.3, 0.3, 1.5, 0.3  # s
-_SHORTEST_STOP, _LONGEST_STOP = 0.3, 4.0
-_STILL = 1.0  # rad/s
-_STOOD = 0.4  # rad from the standing pose
 _NO_VELOCITY = Velocity()
 
 
@@ -27,6 +26,7 @@ class Mode(IntEnum):
     LIE_DOWN = 5
     DAMPING = 6
     JOINT_CHECK = 7
+    RIGHTING = 8
 
     @property
     def label(self) -> str:
@@ -34,31 +34,41 @@ class Mode(IntEnum):
 
 
 RESTING = (Mode.PASSIVE, Mode.DAMPING)
+GETTING_UP = (Mode.RIGHTING, Mode.STAND_UP)
 CONTROLLED = (Mode.STAND, Mode.WALK, Mode.STOP)
+_FOLLOWING = {
+    modes.Mode.RESTING: Mode.PASSIVE,
+    modes.Mode.RIGHTING: Mode.RIGHTING,
+    modes.Mode.RISING: Mode.STAND_UP,
+    modes.Mode.UPRIGHT: Mode.STAND,
+    modes.Mode.LOWERING: Mode.LIE_DOWN,
+}
+
+
+def is_fall(fault: str | None) -> bool:
+    return fault is not None and (fault.startswith("tilt") or fault.endswith((TIPPED, COLLAPSED)))
 
 
 class Pilot:
-    """Chooses who commands the joints. Its time is the robot's."""
+    """Passes the operator's wishes to a controller that can rise, and follows its mode."""
 
     def __init__(
-        self, robot: Robot, controller: Controller | None, say: Callable[[str], None]
+        self, robot: Robot, controller: Any, calls: Calls, say: Callable[[str], None]
     ) -> None:
-        self._robot, self._controller, self._say = robot, controller, say
-        self._postures = Postures(robot)
-        self.damping = self._postures.damping
+        self._robot, self._controller, self._calls, self._say = robot, controller, calls, say
+        self.damping = Postures(robot).damping
         self.mode = Mode.PASSIVE
         self.fault: str | None = None
         self.velocity: Velocity | None = None
-        """What the last step asked of the controller; None if it did not call it."""
-        self._command = self.damping
-        self._entered: Measurement | None = None
+        """What the last step asked of the controller; None unless that had the robot upright."""
         self._exercise: JointExercise | None = None
-        self._last_motion = 0.0
 
     def arm(self) -> None:
         """Stand up, or check the joints if there is no controller. It clears a fault."""
         if self.mode in RESTING:
-            self.fault, self._exercise, self._command = None, None, self.damping
+            self.fault, self._exercise = None, None
+            if self._controller is not None:
+                self._calls("stand_up")
             self._enter(Mode.JOINT_CHECK if self._controller is None else Mode.STAND_UP)
 
     def walk(self) -> None:
@@ -70,10 +80,9 @@ class Pilot:
             self._enter(Mode.STAND)
 
     def lie_down(self) -> None:
-        if self.mode in (Mode.STAND, Mode.WALK):
-            self._enter(Mode.STOP)
-        elif self.mode is Mode.STAND_UP:
-            self._enter(Mode.LIE_DOWN)
+        if self.mode in (Mode.STAND, Mode.WALK, *GETTING_UP):
+            self._calls("lie_down")
+            self._enter(Mode.STOP if self.mode in CONTROLLED else Mode.LIE_DOWN)
         elif self.mode is Mode.JOINT_CHECK:
             self.halt("the joint check was cut short")
 
@@ -87,63 +96,28 @@ class Pilot:
         self.velocity = None
         if self.mode in RESTING:
             return self.damping
-        if self._entered is None:
-            self._entered, self._last_motion = measurement, measurement.time
-        elapsed = measurement.time - self._entered.time
-        if self.mode is Mode.STAND_UP:
-            self._command = self._stand_up(self._entered, measurement, elapsed)
-        elif self.mode is Mode.LIE_DOWN:
-            return self._lie_down(self._entered, elapsed)
-        elif self.mode is Mode.JOINT_CHECK:
+        if self.mode is Mode.JOINT_CHECK:
             return self._check_joints(measurement)
-        else:
-            self._command = self._control(measurement, velocity, elapsed)
-        return self._command
-
-    def _enter(self, mode: Mode) -> None:
-        self.mode, self._entered = mode, None
-        self._say(mode.label)
-
-    def _stand_up(self, first: Measurement, latest: Measurement, elapsed: float) -> JointCommand:
-        postures, start = self._postures, first.joint_positions
-        if not elapsed:
-            self._folds = postures.is_lying(start)
-        if self._folds:
-            if elapsed < _FOLD:
-                return postures.glide(start, postures.folded, elapsed, _FOLD)
-            start, elapsed = postures.folded, elapsed - _FOLD
-        if elapsed >= _RISE + _SETTLE:
-            error = np.abs(latest.joint_positions - postures.standing)
-            if error.max() > _STOOD:
-                name = self._robot.model.names[int(error.argmax()) + 2]
-                self.halt(f"the robot did not stand up: {name} is {error.max():.2f} rad short")
-            else:
-                self._enter(Mode.STAND)
-        return postures.glide(start, postures.standing, elapsed, _RISE)
-
-    def _control(self, latest: Measurement, velocity: Velocity, elapsed: float) -> JointCommand:
-        assert self._controller is not None
-        self.velocity = velocity if self.mode is Mode.WALK else _NO_VELOCITY
-        command = self._controller.step(latest, self.velocity)
+        asked = velocity if self.mode is Mode.WALK else _NO_VELOCITY
+        self._calls.steps += 1
+        self.velocity = asked if self.mode in CONTROLLED else None
+        command: JointCommand = self._controller.step(measurement, asked)
         if fault := fault_of(self._controller):
             self.halt(f"controller fault: {fault}")
-        elif self.mode is Mode.STOP:
-            if np.abs(latest.joint_velocities).max() > _STILL:
-                self._last_motion = latest.time
-            if latest.time - self._last_motion > _SHORTEST_STOP or elapsed > _LONGEST_STOP:
-                self._enter(Mode.LIE_DOWN)
+        elif (mode := self._followed()) is not self.mode:
+            self._enter(mode)
         return command
 
-    def _lie_down(self, first: Measurement, elapsed: float) -> JointCommand:
-        if elapsed >= _LOWER + _REST:
-            self._enter(Mode.PASSIVE)
-            return self.damping
-        last, start = self._command, first.joint_positions
-        command = self._postures.glide(start, self._postures.folded, elapsed, _LOWER)
-        # The torque that held the robot up fades out, so that the change of mode is no jolt.
-        carried = last.torque + last.kp * (last.position - start)
-        command.torque = max(0.0, 1 - elapsed / _LOWER) * np.nan_to_num(carried)
-        return command
+    def _followed(self) -> Mode:
+        mode = _FOLLOWING[mode_of(self._controller) or modes.Mode.UPRIGHT]
+        if mode is Mode.STAND and self.mode is Mode.WALK:
+            return Mode.WALK
+        is_stopping = getattr(getattr(self._controller, "rising", None), "walks", False)
+        return Mode.STOP if mode is Mode.LIE_DOWN and is_stopping else mode
+
+    def _enter(self, mode: Mode) -> None:
+        self.mode = mode
+        self._say(mode.label)
 
     def _check_joints(self, measurement: Measurement) -> JointCommand:
         if self._exercise is None:

@@ -38,7 +38,8 @@ class Recorder:
             ("command", "f8", 3),
             ("tick_time", "f8"),
             ("mode", "u1"),
-            ("controller_steps", "i8"),  # since its reset, this one included; 0 if not called
+            ("controller_steps", "i8"),  # upright ones since arming, with this one; else 0
+            ("stepped", "u1"),  # whether the controller was called, to rise or lie down too
         ]
         self._backend = backend
         self._vitals = [name for name in _VITALS if hasattr(backend, name)]
@@ -48,7 +49,7 @@ class Recorder:
             kinds = self._telemetry.dtype
             fields += [(name, kinds[name]) for name in kinds.names or ()]
         folder.mkdir(parents=True, exist_ok=True)
-        meta = meta | {"modes": [mode.label for mode in Mode], "events": []}
+        meta = meta | {"modes": [mode.label for mode in Mode], "events": [], "calls": []}
         self.journal = Journal(fresh_path(folder / "log.journal"), np.dtype(fields), meta)
         row = self.journal.row
         self._columns = {name: row[name] for name, *_ in fields}
@@ -64,12 +65,13 @@ class Recorder:
         velocity: Velocity | None,
         mode: Mode,
         controller_steps: int,
+        stepped: bool,
         tick_time: float,
     ) -> None:
-        """`velocity` is what the controller was asked for; None if it was not called."""
+        """`velocity` is what the controller was asked for; None unless it had the robot upright."""
         columns = self._columns
         columns["time"][0], columns["tick_time"][0] = measurement.time, tick_time
-        columns["mode"][0] = mode
+        columns["mode"][0], columns["stepped"][0] = mode, stepped
         for name, column in self._readings:
             column[0] = getattr(measurement, name)
         for name, column in self._orders:

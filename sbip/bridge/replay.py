@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from sbip.bridge.go2.limits import derated
-from sbip.bridge.modes import CONTROLLED, Mode
+from sbip.bridge.modes import RESTING, Mode
 from sbip.bridge.playback import Replay
 from sbip.bridge.safety import CommandLimiter
 from sbip.control import adapter
 from sbip.control.adapter import as_rows, fault_of
 from sbip.control.locomotion import LocomotionController
-from sbip.control.rising import Minder, able_to_rise
+from sbip.control.rising import able_to_rise
 from sbip.core.editable import edited
 from sbip.core.errors import InputError
 from sbip.core.files import build
@@ -22,6 +22,8 @@ from sbip.core.signals import Measurement, Velocity
 from sbip.planning.choices import Gait
 from sbip.policy import load_policy
 from sbip.robot import Robot, load_robot
+from sbip.robot.envelope import TIPPED_DEG
+from sbip.runner.calls import Calls, by_step
 from sbip.runner.choice import Choice
 from sbip.runner.locomotion import controller_for
 from sbip.scenario import Scenario, scenario_from_table
@@ -53,12 +55,15 @@ def replay(log: Log, tolerance: float = 1e-6, controller: Any = None) -> Compari
         velocities, scenario, limit = log["command"].reshape(len(log), 3), None, None
         if kind == "bridge":
             steps, modes, robot = log["controller_steps"], log["mode"], _bridged_robot(log)
-            limit = CommandLimiter(robot)
+            limit, rate, rises = CommandLimiter(robot), log.meta["rate"], "stepped" in log
+            navigates, tilt = "route" in log.meta, log.meta["limits"]["tilt_deg"]
         else:
             steps, modes = np.arange(len(log)) + 1, np.full(len(log), Mode.WALK)
             table = log.meta["scenario"]
             scenario = scenario_from_table(edited(table, originals(log, table)), "its scenario")
-            robot = load_robot(scenario.robot)
+            robot, rate = load_robot(scenario.robot), scenario.controller.rate
+            rises, navigates, tilt = scenario.controller.get_up, bool(scenario.route), TIPPED_DEG
+        due = by_step(log.meta.get("calls", []))
         if controller is None or isinstance(controller, Choice):
             controller = _controller(log, controller, scenario, robot)
     except InputError:
@@ -68,21 +73,20 @@ def replay(log: Log, tolerance: float = 1e-6, controller: Any = None) -> Compari
 
     result, observation = Comparison(), source.reset()
     orders = scenario.first_orders if scenario else None
-    walker, minder, gets_up = controller, None, scenario is not None and scenario.controller.get_up
-    if scenario and gets_up:
-        controller = able_to_rise(walker, robot, scenario.controller.rate)
+    walker, stepped = controller, log.channels.get("stepped", steps)
+    controller = able_to_rise(walker, robot, rate, navigates, tilt) if rises else walker
+    ask = Calls(controller)
     for row, velocity in enumerate(velocities.tolist()):
         recorded = source.recorded
-        if steps[row]:
+        if stepped[row]:
             try:
-                if steps[row] == 1:
+                if steps[row] == 1 and "stepped" not in log:  # else resets are among the calls
                     adapter.reset(controller)
-                    minder = Minder(controller) if gets_up else None
+                for call in due[result.ticks]:
+                    ask(*call)
                 if scenario is not None:
                     orders = adapter.pass_on(walker, orders, scenario.orders(observation.time))
                 rows = as_rows(controller.step(observation, Velocity(*velocity)))
-                if minder:
-                    minder.watch()
             except Exception as error:
                 rows = None
                 result.fault = result.fault or f"the controller raised {adapter.describe(error)}"
@@ -91,7 +95,7 @@ def replay(log: Log, tolerance: float = 1e-6, controller: Any = None) -> Compari
             if rows is not None and limit is not None and isinstance(observation, Measurement):
                 rows = as_rows(limit(rows, observation))
             # In the tick of a fault, damping went out instead of the controller's answer.
-            if modes[row] in (*CONTROLLED, Mode.LIE_DOWN):
+            if modes[row] not in RESTING:
                 _compare(result, rows, as_rows(recorded), observation.time, tolerance)
         observation = source.step(recorded)
     if not result.ticks:

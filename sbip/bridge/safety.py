@@ -77,7 +77,7 @@ class Supervisor:
     def __init__(self, robot: Robot, limits: Limits, period: float) -> None:
         self.limits, self._period = limits, period
         self.limit = CommandLimiter(robot)
-        self._names = list(robot.model.names)[2:]
+        self.names = list(robot.model.names)[2:]
         self._torques, self._speeds = robot.torque_limits, robot.speed_limits
         margin = limits.joint_margin + robot.compliance * robot.torque_limits
         most = np.append(_RUNAWAY * self._speeds, _OVERLOAD * self._torques)
@@ -89,8 +89,6 @@ class Supervisor:
         """Of the latest measurement."""
         self.usable = False
         """Whether the latest measurement was new, and made of numbers."""
-        self.is_tilted = False
-        """Whether it was past the limit of tilt."""
         self.suspicion: str | None = None
         """What was wrong with it, even if that has not lasted yet."""
         self.unfit: str | None = None
@@ -127,7 +125,7 @@ class Supervisor:
             self._lasting = self.suspicion if confirmed else None
         if silence > self.limits.timeout:
             return f"stale sensors: no new reading for {silence * 1e3:.0f} ms"
-        return self._lasting
+        return None if may_tilt and str(self._lasting).startswith("tilt") else self._lasting
 
     def check_endurance(self, backend: object) -> str | None:
         """A reason to lie down in good order, once it has lasted."""
@@ -145,7 +143,7 @@ class Supervisor:
         if temperatures is None or not (hot := temperatures >= limit).any():
             return None
         joint = int(hot.argmax())
-        return f"temperature limit: {self._names[joint]} is at {temperatures[joint]:.0f} °C"
+        return f"temperature limit: {self.names[joint]} is at {temperatures[joint]:.0f} °C"
 
     def admit(
         self, wanted: JointCommand, measurement: Measurement, last: JointCommand
@@ -167,12 +165,12 @@ class Supervisor:
         joint = self._lasts_at(self._dead_since, dead & self._reports_torque, _DEAD_DRIVE)
         if joint is not None:
             return (
-                f"the drive of {self._names[joint]} tripped: it gives {given[joint]:.1f} N·m "
+                f"the drive of {self.names[joint]} tripped: it gives {given[joint]:.1f} N·m "
                 f"of {asked[joint]:.1f}"
             )
         joint = self._lasts_at(self._stalled_since, self.limit.saturated, _STALL)
         if joint is not None:
-            return f"torque limit: {self._names[joint]} has been at it for {_STALL:g} s"
+            return f"torque limit: {self.names[joint]} has been at it for {_STALL:g} s"
         return None
 
     def check_deadline(self, work: float) -> str | None:
@@ -200,8 +198,7 @@ class Supervisor:
         if abs((square := x * x + y * y + z * z + w * w) - 1) > 0.2:
             return "bad sensors: the orientation is not a unit quaternion"
         self.usable = True
-        self.is_tilted = (cosine := 1 - 2 * (x * x + y * y) / square) < self._upright
-        if self.is_tilted and not may_tilt:
+        if (cosine := 1 - 2 * (x * x + y * y) / square) < self._upright and not may_tilt:
             return f"tilt: {math.degrees(math.acos(max(-1.0, cosine))):.0f}° from upright"
         outside = (readings[:36] < self._lowest) | (readings[:36] > self._highest)
         # A drive's damper may meet an impact with the motor's peak torque, and that does no harm.
@@ -212,7 +209,7 @@ class Supervisor:
         if outside.any():
             kind, joint = divmod(index := int(outside.argmax()), 12)
             what, unit = (("joint", "rad"), ("speed", "rad/s"), ("torque", "N·m"))[kind]
-            return f"{what} limit: {self._names[joint]} is at {readings[index]:.2f} {unit}"
+            return f"{what} limit: {self.names[joint]} is at {readings[index]:.2f} {unit}"
         if hot := self._heat(temperatures, self.limits.temperature + _OVERHEATED):
             return hot
         previous, self._readings = self._readings, readings.tobytes()

@@ -11,6 +11,7 @@ from sbip.bridge.go2.standin import Link, StandIn
 from sbip.bridge.go2.translate import RATE, roll_pitch_yaw
 from sbip.bridge.go2.vitals import Condition
 from sbip.core.signals import State
+from sbip.rising.felt import feel
 from sbip.robot import Robot
 from sbip.sim.settings import Setup
 from sbip.sim.simulator import FALL_TILT_DEG, Simulation
@@ -24,30 +25,36 @@ def lying_go2(robot: Robot, setup: Setup, seed: int = 0) -> Simulation:
     sensors = setup.sensors
     if sensors.foot_forces == "absent":
         sensors = replace(sensors, foot_forces="working")
-    setup = replace(setup, start=replace(setup.start, lying=True), sensors=sensors)
+    pose = "lying" if setup.start.posture == "standing" else setup.start.posture
+    setup = replace(setup, start=replace(setup.start, pose=pose), sensors=sensors)
     return Simulation(robot, setup, RATE, seed)
 
 
 class Journey:
-    """What the robot truly did. Lying down is no fall: tipping over is."""
+    """What the robot truly did. Tipping over is a fall; lying down, or starting fallen, is none."""
 
     def __init__(self, first: State) -> None:
         self._first = self._last = first
-        self.fell = False
+        self.fell, self.is_tipped = False, _is_tipped(first)
         self.distance = self.turn = self.highest = 0.0
 
     def add(self, state: State) -> None:
         before, self._last = self._last, state
-        roll, pitch, yaw = roll_pitch_yaw(state.q[3:7])
+        yaw = roll_pitch_yaw(state.q[3:7])[2]
         self.turn += math.remainder(yaw - roll_pitch_yaw(before.q[3:7])[2], math.tau)
         self.distance += math.dist(state.q[:2], before.q[:2])
         self.highest = max(self.highest, self.height)
-        self.fell |= math.cos(roll) * math.cos(pitch) < math.cos(math.radians(FALL_TILT_DEG))
+        was_tipped, self.is_tipped = self.is_tipped, _is_tipped(state)
+        self.fell |= self.is_tipped and not was_tipped
 
     @property
     def height(self) -> float:
         """Above where it lay at first."""
         return float(self._last.q[2] - self._first.q[2])
+
+
+def _is_tipped(state: State) -> bool:
+    return feel(state).tilt > math.radians(FALL_TILT_DEG)
 
 
 def serve(
@@ -76,6 +83,7 @@ def serve(
         gc.unfreeze()
     return {
         "fell": journey.fell,
+        "upright": not journey.is_tipped,
         "time": plant.time,
         "real_time_factor": plant.time / max(network.now() - start, 1 / RATE),
         "distance": journey.distance,

@@ -20,9 +20,15 @@ class Request(Enum):
     """The stop button: damping at once."""
     QUIT = auto()
     """Lie down, then end the run."""
+    STAND_UP = auto()
+    """Arm a resting robot, even one that must right itself first."""
+    RECOVER = auto()
+    """A program's `STAND_UP`, which goes on to walk. It cannot undo the stop button."""
 
 
 class Source(Protocol):
+    """It may also have `answer(refusal)`, to hear what came of the last `RECOVER`."""
+
     def poll(self) -> tuple[Sequence[Request], Velocity | None]:
         """What has come since the last call. It must not block."""
 
@@ -43,9 +49,14 @@ class Steering:
         if self.obeys_order:
             self._fallback = self._clip(velocity)
 
-    def forget(self) -> None:
+    def answer(self, refusal: str | None) -> None:
+        for source in self._sources:
+            if hasattr(source, "answer"):
+                source.answer(refusal)
+
+    def forget(self, takes_orders: bool = False) -> None:
         """After a fault, no velocity from before it applies."""
-        self._fallback, self.obeys_order = Velocity(), False
+        self._fallback, self.obeys_order = Velocity(), self.obeys_order and takes_orders
         self._heard = [(-math.inf, Velocity())] * len(self._sources)
 
     def poll(self, now: float) -> tuple[list[Request], Velocity]:

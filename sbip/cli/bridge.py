@@ -1,6 +1,7 @@
 """`sbip bridge`: drive a Go2, or listen to one."""
 
 import argparse
+import math
 import os
 import sys
 from collections.abc import Iterator
@@ -13,7 +14,7 @@ import sbip
 from sbip.bridge.dds.address import LOOPBACK, resolve
 from sbip.bridge.rehearsal import controller_settings, load_rehearsal, route_of
 from sbip.cli import DONE, FAILED
-from sbip.cli.display import print_table, say
+from sbip.cli.display import note, print_table, say
 from sbip.cli.network_options import add_network_options
 from sbip.cli.options import add_code_options, controllers_given
 from sbip.core.errors import InputError, RunError
@@ -164,6 +165,7 @@ def _drive(
     choice: Choice,
     scenario: Scenario,
 ) -> int:
+    from sbip.bridge.dashboard import Dashboard
     from sbip.bridge.go2.translate import RATE
     from sbip.bridge.handset import Handset
     from sbip.bridge.keyboard import HELP, Keyboard
@@ -179,9 +181,17 @@ def _drive(
         if not arguments.check_joints:
             controller, settings = _controller(choice, robot, scenario, RATE)
         sources: list[Any] = [Handset(go2), ros]
+        if scenario.controller.get_up:
+            note("controller.get_up is for simulations: here a fallen robot waits to be asked")
+        board = None
+        start = complex(*scenario.start.position), math.radians(scenario.start.heading_deg)
         if has_terminal:
-            sources.insert(1, stack.enter_context(closing(Keyboard(sys.stdin.fileno()))))
+            keyboard = stack.enter_context(closing(Keyboard(sys.stdin.fileno(), limits.forward)))
+            sources.insert(1, keyboard)
             to_stderr(HELP)
+            if sys.stderr.isatty() and os.environ.get("TERM") != "dumb":
+                board = Dashboard(sys.stderr.fileno(), lambda: keyboard.speed)
+                stack.callback(board.close)
         outcome = drive(
             go2,
             robot,
@@ -191,6 +201,10 @@ def _drive(
             arm=arguments.arm,
             velocity=scenario.command,
             route=route_of(scenario),
+            fixes=ros.fix,
+            start=start if scenario.fixes else None,
+            say=board.say if board else to_stderr,
+            show=board.show if board else None,
             duration=arguments.duration,
             sources=sources,
             observers=[ros.publish],

@@ -69,7 +69,8 @@ def execute(arguments: argparse.Namespace) -> int:
     write_text(folder / _KPIS, to_json({"version": 1} | result) + "\n")
     files |= _draw(log, folder, arguments.video)
 
-    failed = kpis["fell"] or outcome.get("status", "completed") not in ("completed", "stopped")
+    status = outcome.get("status", "fell" if kpis["fell"] else "completed")
+    failed = status not in ("completed", "stopped")
     if arguments.json:
         print(to_json(result | files))
     else:

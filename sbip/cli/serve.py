@@ -35,13 +35,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(arguments: argparse.Namespace) -> int:
     from sbip.bridge.dds.address import resolve
     from sbip.runner.choice import import_own
-    from sbip.scenario.source import load_scenario, read_table
+    from sbip.scenario.source import read_table, scenario_from_table
 
     for module in arguments.imports:
         import_own(module)
-    address, scenario = resolve(domain=arguments.domain), load_scenario(arguments.scenario)
-    if scenario.kind == "locomotion" and "realistic" not in read_table(arguments.scenario, None)[0]:
-        scenario = load_scenario(arguments.scenario, {"realistic": True})
+    address, (table, path) = resolve(domain=arguments.domain), read_table(arguments.scenario, None)
+    scenario = scenario_from_table(table, path, path.parent)
+    if scenario.kind == "locomotion" and "realistic" not in table:
+        scenario = scenario_from_table(table | {"realistic": True}, path, path.parent)
 
     from sbip.bridge.dds.network import Network
     from sbip.bridge.go2.standin import Link

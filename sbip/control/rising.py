@@ -10,6 +10,7 @@ from sbip.core.signals import Fix, JointCommand, Measurement, State, Velocity
 from sbip.rising.machine import Rising
 from sbip.rising.modes import Mode
 from sbip.robot import Robot
+from sbip.robot.envelope import TIPPED_DEG
 from sbip.robot.posture import Postures
 
 
@@ -20,11 +21,17 @@ def mode_of(controller: object) -> Mode | None:
     return mode if isinstance(mode, Mode) else None
 
 
-def able_to_rise(controller: Any, robot: Robot, rate: float, navigates: bool = False) -> Any:
+def able_to_rise(
+    controller: Any,
+    robot: Robot,
+    rate: float,
+    navigates: bool = False,
+    tilt_deg: float = TIPPED_DEG,
+) -> Any:
     """The controller itself if it has our modes, or else the same with them added."""
     if mode_of(controller) is not None and hasattr(controller, "stand_up"):
         return controller
-    return WithRising(controller, robot, rate, navigates)
+    return WithRising(controller, robot, rate, navigates, tilt_deg)
 
 
 class WithRising:
@@ -33,8 +40,15 @@ class WithRising:
     If it `navigates` and the walker offers no `state`, sbip's estimators run beside it.
     """
 
-    def __init__(self, walker: Any, robot: Robot, rate: float, navigates: bool = False) -> None:
-        self._walker, self.rising = walker, Rising(robot, rate, Postures(robot).kd)
+    def __init__(
+        self,
+        walker: Any,
+        robot: Robot,
+        rate: float,
+        navigates: bool = False,
+        tilt_deg: float = TIPPED_DEG,
+    ) -> None:
+        self._walker, self.rising = walker, Rising(robot, rate, Postures(robot).kd, tilt_deg)
         needs_state = navigates and not hasattr(walker, "state")
         self._estimator = Estimator(robot, rate) if needs_state else None
         self._last = np.zeros((5, 12))
@@ -80,18 +94,3 @@ class WithRising:
         if is_stopping and (rows := adapter.as_rows(command)) is not None:
             self._last = rows
         return command
-
-
-class Minder:
-    """Asks a controller to stand up at the start, and once after each fall."""
-
-    def __init__(self, controller: Any) -> None:
-        self._controller = controller
-        self._mode = mode_of(controller)
-        controller.stand_up()
-
-    def watch(self) -> None:
-        """Call it after each step."""
-        before, self._mode = self._mode, mode_of(self._controller)
-        if self._mode is Mode.FAULT and before is Mode.UPRIGHT:
-            self._controller.stand_up()

@@ -14,7 +14,8 @@ USABLE = 0.9  # of a torque limit: a drive that stays at its limit is taken for 
 _SAG = 0.4  # rad of error for the weakest drive's limit, or for half of weight × height
 _RETARDATION = 0.25  # kd/kp, in time scales
 _SLOWEST_LOOP = 0.003  # s: a drive's own loop must be stable though it acts only this often
-_BRISK = 0.5  # of the slowest joint's speed limit
+_BRISK = 0.5  # of the slowest joint's speed limit: a servo overshoots
+_PEAK = 1.875  # a minimum-jerk move's top speed, over its mean
 _STOP_CLEARANCE = 0.07  # rad
 
 
@@ -88,7 +89,8 @@ class Glide:
 
     def __init__(self, limbs: Limbs, start: Array, end: Array, shortest: float = 0.0) -> None:
         self._start, self._way, self._elapsed = start.copy(), end - start, 0.0
-        self._duration = max(np.abs(self._way).max() / limbs.speed, shortest, limbs.time_scale)
+        speed = min(limbs.speed, _BRISK * float(limbs.robot.speed_limits.min()) / _PEAK)
+        self._duration = max(np.abs(self._way).max() / speed, shortest, limbs.time_scale)
 
     @property
     def progress(self) -> float:

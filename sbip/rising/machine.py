@@ -18,12 +18,13 @@ from sbip.robot import Robot
 from sbip.robot.envelope import TIPPED_DEG
 
 TIPPED = "the robot has tipped over"
+COLLAPSED = "the robot has collapsed"
 TRIES = 6
-_TIPPED, _OVERTURNED = math.radians(TIPPED_DEG), math.radians(40)
+_OVERTURNED = math.radians(40)
 _LONGEST_TICK = 0.03  # s: the most that one observation moves it on
 _LOOK = 0.02  # s between looks at a walking robot
 _STANDING = 0.12  # heights from each foot's usual place, within which a robot needs no rising
-_COLLAPSED = 3.0  # time scales on legs that are folded
+_SLUMPED = 3.0  # time scales on legs that are folded
 _STOPPED, _LONGEST_STOP = 1.5, 20.0  # time scales
 
 _ROLLINGS: WeakKeyDictionary[Robot, Rolling] = WeakKeyDictionary()
@@ -49,8 +50,10 @@ class Walker(Protocol):
 class Rising:
     """Call `step` with every sound observation, before the walker's."""
 
-    def __init__(self, robot: Robot, rate: float, damping: Array) -> None:
-        self._limbs = Limbs(robot)
+    def __init__(
+        self, robot: Robot, rate: float, damping: Array, tilt_deg: float = TIPPED_DEG
+    ) -> None:
+        self._limbs, self._tipped = Limbs(robot), math.radians(tilt_deg)
         self._limp = np.array([robot.standing[7:], *np.zeros((2, 12)), damping, np.zeros(12)])
         self._ticks_per_look = max(1, round(_LOOK * rate))
         self.reset()
@@ -135,14 +138,14 @@ class Rising:
         return self._limp if self.is_limp else command
 
     def _enter(self, mode: Mode, motion: Righting | Lift | Lowering | None = None) -> None:
-        self.mode: Mode = mode
+        self.mode = mode
         self._motion, self._held, scale = motion, 0.0, self._limbs.time_scale
         self._calm = Calm(scale, _STOPPED, _LONGEST_STOP) if mode is Mode.LOWERING else Calm(scale)
 
     def _meet(self, seen: State | Measurement, felt: Felt) -> None:
         """A robot that stands goes straight to the walker."""
         limbs = self._limbs
-        if felt.tilt > _TIPPED:
+        if felt.tilt > self._tipped:
             if not is_lying(limbs, felt):
                 self._doubt_orientation(seen, felt)
         elif self.mode is Mode.RISING:
@@ -174,7 +177,7 @@ class Rising:
             if self.reckoning.has_frame and isinstance(seen, Measurement):
                 walker.locate(self.reckoning.fix())
             self.reckoning = None
-        was_tipped, self._is_tipped = self._is_tipped, felt.tilt > _TIPPED
+        was_tipped, self._is_tipped = self._is_tipped, felt.tilt > self._tipped
         if was_tipped and self._is_tipped:  # one reading may be a glitch
             return self.fall(TIPPED, seen, walker)
         if self.mode is Mode.LOWERING:
@@ -184,8 +187,8 @@ class Rising:
                 return self._motion.step(felt, 0.0)
         elif limbs.depth(felt.angles) < limbs.folded_depth:
             self._held += dt / limbs.time_scale
-            if self._held > _COLLAPSED:
-                return self.fall("the robot has collapsed", seen, walker)
+            if self._held > _SLUMPED:
+                return self.fall(COLLAPSED, seen, walker)
         else:
             self._held = 0.0
         self._countdown = self._ticks_per_look - 1

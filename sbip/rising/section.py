@@ -30,7 +30,7 @@ class Section(NamedTuple):
     """Each side's, by its splay and pose: a joint vector, with zeros for the other side."""
     height: Array
     strain: Array
-    """The largest share of its usable torque that a first joint needs."""
+    """The largest share of its usable torque that a joint needs."""
     blocked: NDArray[np.bool_]
     """Where legs would meet, at any roll."""
 
@@ -44,6 +44,8 @@ class _Side(NamedTuple):
     moment: Array
     splay_step: float
     strength: float
+    stroke: Array
+    """The work that it can do from each pose to the next."""
 
 
 def section_of(limbs: Limbs) -> Section:
@@ -58,10 +60,11 @@ def section_of(limbs: Limbs) -> Section:
     height = give * np.log(bearing / (np.pi * robot.foot_radius**2)) - mass_centre @ down
     height = height.reshape(SPLAYS, POSES, SPLAYS, POSES, ROLLS).astype(np.float32)
     # By virtual work, a joint's torque is the weight times the height that it gains per radian.
-    strains = (
-        np.abs(np.gradient(height, side.splay_step, axis=axis)) * (limbs.weight / side.strength)
-        for axis, side in ((0, left), (2, right))
-    )
+    strain = np.zeros_like(height)
+    for axis, side, spread in ((0, left, (..., None, None, None)), (2, right, (..., None))):
+        splaying = np.abs(np.gradient(height, side.splay_step, axis=axis)) / side.strength
+        sweeping = np.abs(np.gradient(height, axis=axis + 1)) / side.stroke[spread]
+        strain = np.maximum(strain, limbs.weight * np.maximum(splaying, sweeping), dtype=np.float32)
     blocked = np.zeros((SPLAYS * POSES,) * 2, bool)
     for i, j in product(range(2), repeat=2):
         blocked |= _gaps(left, i, right, j) < _CLEARANCE * limbs.height
@@ -69,7 +72,7 @@ def section_of(limbs: Limbs) -> Section:
         np.diag(_gaps(right, 0, right, 1)) < 0
     )
     angles = np.array([left.angles, right.angles]).reshape(2, SPLAYS, POSES, 12)
-    return Section(angles, height, np.maximum(*strains), blocked.reshape(height.shape[:4]))
+    return Section(angles, height, strain, blocked.reshape(height.shape[:4]))
 
 
 def _side(limbs: Limbs, numbers: tuple[int, int], down: Array, give: float) -> _Side:
@@ -90,8 +93,23 @@ def _side(limbs: Limbs, numbers: tuple[int, int], down: Array, give: float) -> _
         bearing += leg.areas @ np.exp((spheres @ down + leg.radii[:, None]) / give)
         moment += first_moment
     strength = USABLE * float(limbs.robot.torque_limits[firsts].sum())
+    stroke = _stroke(limbs, legs, angles[:POSES])
     radii = [leg.radii for leg in legs]
-    return _Side(angles, centres, radii, bearing, moment, max(float(step), 1e-3), strength)
+    return _Side(angles, centres, radii, bearing, moment, max(float(step), 1e-3), strength, stroke)
+
+
+def _stroke(limbs: Limbs, legs: list[Leg], poses: Array) -> Array:
+    """The two legs share a side's load by their levers about the middle, so one may bear it all."""
+    turns = np.abs(np.gradient(poses, axis=0)) * USABLE * limbs.robot.torque_limits
+    tips = []
+    for leg in legs:
+        spheres = leg.place(poses[:, leg.joints])[0]
+        reach = np.linalg.norm(spheres[..., 1:] - leg.hip[1:], axis=2) + leg.radii
+        tips.append(spheres[np.arange(POSES), reach.argmax(axis=1), 0])
+    middle = (legs[0].hip[0] + legs[1].hip[0]) / 2
+    front = ((middle - tips[1]) / (tips[0] - tips[1])).clip(1e-3, 1 - 1e-3)
+    works = [turns[:, leg.joints].max(axis=1) for leg in legs]
+    return np.minimum(works[0] / front, works[1] / (1 - front)).clip(1e-9)
 
 
 def _trunk_bearing(trunk: Array, down: Array, give: float) -> Array:

@@ -35,6 +35,7 @@ class Leg:
         """The sign of its first joint's turn about the base's x."""
         self._axes = [data.oMi[j + 2].rotation.T @ a for j, a in zip(joints, axes, strict=True)]
         self._placements = [model.jointPlacements[joint + 2] for joint in joints]
+        self.hip = np.array(self._placements[0].translation)
         self.masses = np.array([model.inertias[joint + 2].mass for joint in joints])
         beads = []
         for shape in (*hip_balls(robot), *robot.limbs, *foot_balls(robot)):

@@ -10,7 +10,7 @@ from typing import Any
 
 from sbip.control import adapter
 from sbip.control.locomotion import LocomotionController
-from sbip.control.rising import Minder, able_to_rise, mode_of
+from sbip.control.rising import able_to_rise, mode_of
 from sbip.core.editable import MAX_ROWS
 from sbip.core.errors import InputError
 from sbip.core.log import Log
@@ -21,6 +21,7 @@ from sbip.policy import load_policy
 from sbip.rising.modes import Mode
 from sbip.robot import Robot, load_robot
 from sbip.robot.posture import Postures
+from sbip.runner.calls import Call, Calls
 from sbip.runner.episode import Episode
 from sbip.runner.facts import robot_facts
 from sbip.runner.navigator import Navigator
@@ -104,6 +105,8 @@ def run_locomotion(
         meta["outcome"]["route_finished"] = loop.navigator.finished_at
     if loop.ticks_per_row > 1:
         meta["ticks_per_row"] = loop.ticks_per_row
+    elif loop.calls:
+        meta["calls"] = loop.calls
     if loop.traceback:
         meta["traceback"] = loop.traceback
     return Log(loop.recorder.channels(), meta)
@@ -127,18 +130,21 @@ class _Loop:
         self.ticks_per_row, self._ticks = math.ceil(episode.ticks_left / MAX_ROWS), 0
         rows = math.ceil(episode.ticks_left / self.ticks_per_row) + 1
         self.recorder = Recorder(rows, episode.simulation.truth, episode.observe())
-        self.navigator = self._locator = self._minder = None
+        self.navigator = self._locator = None
+        self.calls: list[Call] = []
+        self._ask, self._mode = Calls(controller, self.calls.append), mode_of(controller)
         if scenario.route:
             position, heading = scenario.start.position, math.radians(scenario.start.heading_deg)
             follower, start = (
                 Follower(scenario.route, position, heading),
                 (complex(*position), heading),
             )
-            self.navigator = Navigator(follower, controller, robot, settings.rate, start)
+            self.navigator = Navigator(follower, controller, robot, settings.rate, start, self._ask)
             self._locator = scenario.fixes and Locator(scenario.fixes, self._simulation)
         try:
             adapter.reset(controller)
-            self._minder = Minder(controller) if settings.get_up else None
+            if settings.get_up:
+                self._ask("stand_up")
         except Exception as error:
             self._note_exception(error)
         self.recorder.follow(controller)
@@ -182,10 +188,9 @@ class _Loop:
         except Exception as error:
             self._note_exception(error)
         took = perf_counter() - started
-        if self._minder:
-            self._minder.watch()
+        self._ask.steps += 1
         if self._has_modes:
-            self._simulation.may_lie = mode_of(controller) in (Mode.LOWERING, Mode.RESTING)
+            self._follow_mode()
         if self.navigator and not self.traceback:
             self.navigator.observe(observation)
             if self._locator and (fix := self._locator.poll()):
@@ -201,6 +206,14 @@ class _Loop:
         self._note_fault(adapter.fault_of(controller))
         # Ours promises to keep the limits, and to damp after a fault.
         return answer if self._is_ours else self._guarded(answer, observation.time)
+
+    def _follow_mode(self) -> None:
+        """It is asked to get up once after each fall, and not again when it has given up."""
+        before, self._mode = self._mode, mode_of(self._controller)
+        self._simulation.may_lie = self._mode in (Mode.LOWERING, Mode.RESTING)
+        has_fallen = before is Mode.UPRIGHT and self._mode is Mode.FAULT
+        if has_fallen and self._episode.scenario.controller.get_up:
+            self._ask("stand_up")
 
     def _guarded(self, answer: Any, time: float) -> JointCommand | None:
         if self.fault:

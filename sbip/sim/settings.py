@@ -107,7 +107,7 @@ class Fixes:
     """Left out, a fix has no heading."""
 
     def __post_init__(self) -> None:
-        require_between(self, 0.01, 100, "rate")
+        require_between(self, 0.01, 20, "rate")
         require_between(self, 1e-4, 100, "accuracy", "heading_accuracy")
 
 

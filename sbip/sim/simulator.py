@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -19,7 +20,7 @@ from sbip.sim.posture import first_posture
 from sbip.sim.realism import flaws_of, with_masses_off
 from sbip.sim.records import DOFS, WORLD
 from sbip.sim.sensors import SensorModel
-from sbip.sim.settings import Setup
+from sbip.sim.settings import Push, Setup
 from sbip.sim.stock import StockStepper, add_ground, let_legs_collide
 from sbip.sim.substep import BAD_COMMAND, begin_substep, end_tick, finish_substep, read_pose
 from sbip.sim.transmission import longest_timestep
@@ -121,7 +122,8 @@ class Simulation:
         self._has_risen = self.setup.start.posture == "standing"
         self._is_overturned = self.setup.start.posture in ("side", "back")
         self._commands: deque[Array] = deque()
-        self._pushes = sorted(self.setup.pushes, key=lambda push: push.time, reverse=True)
+        self._pushes: list[Push] = []
+        self.add_pushes(self.setup.pushes)
         self._shoves: list[tuple[float, float, Array]] = []
         q, torque, forces, motions = self._posture
         mujoco.mj_resetData(self.model, self.data)
@@ -166,6 +168,10 @@ class Simulation:
         """From now on the ground rides in a lift or a vehicle. The truth is relative to it."""
         self.model.opt.gravity = -np.add(acceleration, (0, 0, GRAVITY))
         self._sensors.support[:] = -self.model.opt.gravity
+
+    def add_pushes(self, pushes: Iterable[Push]) -> None:
+        """For those whose time is known only once the run is under way."""
+        self._pushes = sorted([*self._pushes, *pushes], key=lambda push: push.time, reverse=True)
 
     def place(self, q: Array, v: Array | None = None) -> None:
         """Move the robot at once to a state in Pinocchio's layout, as for a drop test."""

@@ -148,8 +148,6 @@ FAULTS = {
 @pytest.fixture(autouse=True)
 def quick_start(monkeypatch):
     monkeypatch.setattr("sbip.bridge.go2.backend._QUIET", 0.02)
-    monkeypatch.setattr("sbip.bridge.modes._RISE", 0.02)
-    monkeypatch.setattr("sbip.bridge.modes._SETTLE", 0.02)
     monkeypatch.setattr("sbip.bridge.session._STAND_FIRST", 0.02)
 
 

@@ -57,7 +57,7 @@ def log(tmp_path_factory):
 def test_the_same_controller_gives_the_same_commands(log):
     result = replay(log, 0.0, Integrator())
     assert (log["controller_steps"] == 1).sum() == 2
-    assert result.ticks == (log["controller_steps"] > 0).sum() > 300
+    assert result.ticks == log["stepped"].sum() > 300
     assert (result.largest_difference, result.first_difference) == (0.0, None)
 
 

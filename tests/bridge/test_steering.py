@@ -44,7 +44,8 @@ def test_a_higher_source_masks_a_lower_and_bad_values_are_silence_or_clipped():
 def test_keys_steer_and_the_terminal_is_put_back():
     typist, terminal = pty.openpty()
     before = termios.tcgetattr(terminal)
-    keyboard = Keyboard(terminal)
+    clock = [0.0]
+    keyboard = Keyboard(terminal, 0.9, lambda: clock[0])
 
     def typed(keys):
         os.write(typist, keys)
@@ -53,7 +54,14 @@ def test_keys_steer_and_the_terminal_is_put_back():
 
     assert typed(b"\n") == ((), None)  # typed ahead
     assert typed(b"W") == ([], Velocity(forward=0.4))
-    assert typed(b"\x1b[D") == ([], Velocity(yaw=0.6))
+    assert typed(b"\x1b[D") == ([], Velocity(0.4, yaw=0.6))  # it turns as it walks
+    assert typed(b"7") == ([], Velocity(0.7, yaw=0.6))
+    assert typed(b"+++w") == ([], Velocity(0.9))  # its limit
+    clock[0] += 1
+    assert typed(b"-") == ([], None)
+    assert typed(b"e") == ([], Velocity(yaw=-0.6))
+    assert typed(b"a") == ([], Velocity(lateral=0.4))
+    assert typed(b"u") == ([Request.STAND_UP], None)
     assert typed(b"\x1b[3~") == ([], None)
     assert typed(b"\r") == ([Request.NEXT], None)
     assert typed(b" ") == ([Request.STOP], None)

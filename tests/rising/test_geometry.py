@@ -82,6 +82,6 @@ def test_a_servo_never_asks_a_drive_for_more_than_it_has(name, seed):
 def test_a_glides_speeds_are_the_derivative_of_its_angles():
     limbs = limbs_of("go2")
     glide = Glide(limbs, limbs.standing, limbs.standing + np.linspace(-3, 2, 12))
-    angles, speeds = np.array([glide.advance(1e-3) for _ in range(800)]).transpose(1, 0, 2)
+    angles, speeds = np.array([glide.advance(1e-3) for _ in range(1200)]).transpose(1, 0, 2)
     np.testing.assert_allclose(np.gradient(angles, 1e-3, axis=0), speeds, atol=2e-3)
-    assert np.abs(speeds).max() == pytest.approx(1.875 * limbs.speed, rel=1e-3)
+    assert np.abs(speeds).max() == pytest.approx(limbs.robot.speed_limits.min() / 2, rel=1e-3)

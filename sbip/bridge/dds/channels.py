@@ -18,4 +18,5 @@ class Channel:
 
 def message(package: str, name: str, /, **fields: Any) -> Any:
     """A final, keyless struct, named as ROS 2 and Unitree name theirs."""
-    return final(autoid("sequential")(make_idl_struct(name, f"{package}.msg.dds_.{name}", fields)))
+    space = package if package.endswith(".srv") else f"{package}.msg"
+    return final(autoid("sequential")(make_idl_struct(name, f"{space}.dds_.{name}", fields)))

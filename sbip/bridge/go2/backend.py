@@ -1,5 +1,6 @@
 """A Unitree Go2 as a `Backend`: `rt/lowstate` in, `rt/lowcmd` out."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 
@@ -22,7 +23,9 @@ from sbip.bridge.go2.wire import LOW_STATE, Record
 from sbip.bridge.hardware import Sender
 from sbip.core.errors import RunError
 from sbip.core.signals import Array, JointCommand, Measurement
+from sbip.rising.felt import feel
 from sbip.robot import Robot
+from sbip.robot.envelope import TIPPED_DEG
 from sbip.robot.posture import Postures
 from sbip.robot.sensors import ImuLever
 
@@ -114,7 +117,7 @@ class Go2:
     def engage(self) -> None:
         """Release the factory controller, and make sure that nothing else commands the motors."""
         if self._factory is not None:
-            self._factory.release(self._comes_to_lie)
+            self._factory.release(self._comes_to_lie, self._has_fallen)
         now = self.network.now
         self._rivals.take()
         start = last_heard = now()
@@ -179,6 +182,11 @@ class Go2:
         joint = int((on != self._was_on).argmax())
         return f"the drive of {self._names[joint]} tripped: it reports mode {modes[joint]}"
 
+    @property
+    def _has_fallen(self) -> bool:
+        """Then it has nowhere to drop, whatever its legs do."""
+        return feel(self._measurement).tilt > math.radians(TIPPED_DEG)
+
     def _comes_to_lie(self, timeout: float) -> bool:
         """Whether the legs fold and then stay put: a robot on its way down is not lying yet."""
         deadline = self.network.now() + timeout
@@ -190,7 +198,7 @@ class Go2:
             if not np.abs(latest.joint_positions - settled.joint_positions).max() < _STILL:
                 settled = latest
             elif latest.time > settled.time + _STILL_FOR:
-                if self._postures.is_lying(latest.joint_positions):
+                if self._has_fallen or self._postures.is_lying(latest.joint_positions):
                     return True
                 settled = latest
         return False

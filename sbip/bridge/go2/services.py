@@ -72,7 +72,7 @@ class FactoryController:
             raise RunError(f"service {SWITCHER} named no mode in its answer {answer[:80]!r}")
         return name
 
-    def release(self, comes_to_lie: Callable[[float], bool]) -> None:
+    def release(self, comes_to_lie: Callable[[float], bool], has_fallen: bool = False) -> None:
         """Lay the robot down and release it. `comes_to_lie(timeout)` watches the sensors.
 
         As in Unitree's examples, what counts is the posture and the mode, not a call's code.
@@ -82,7 +82,7 @@ class FactoryController:
         refusal = ""
         for _ in range(_ATTEMPTS):
             try:
-                self._sport.call(LIE_DOWN)
+                self._sport.call(DAMP if has_fallen else LIE_DOWN)
             except (NoAnswerError, RefusalError):  # a robot that lies already may refuse
                 if not comes_to_lie(1.0):
                     raise
