@@ -27,7 +27,7 @@ class PressingStance:
             robot.torque_limits,
         )
         self._feet = [robot.model.getFrameId(name) for name in robot.feet]
-        self._foot = Frame(robot.model, robot.feet[0], supports=robot.feet[1:], null_damping=0)
+        self._foot = Frame(robot.model, robot.feet[0], null_damping=0)
         self._law = DirectForce(self._foot, integral_gain=_INTEGRAL_GAIN, damping=0, approach=None)
         self._target, self._measured = Target(np.zeros(3), np.eye(3)), np.zeros(6)
         self._time, self._zeros = first.time, np.zeros(12)
@@ -41,15 +41,36 @@ class PressingStance:
         plan = np.vstack([np.ones(4), (feet - pin.centerOfMass(self._model, self._data, q)).T[:2]])
         self.shares: Array = np.linalg.pinv(plan)[:, 0] * robot.mass * GRAVITY
         """The vertical force on each foot at rest."""
+        self._passed_on = -np.linalg.solve(plan[:, 1:], plan[:, 0])
 
     def step(self, seen: Measurement, extra: float, felt: float) -> JointCommand:
         """Press with `extra` beyond the foot's share; `felt` is the force that it has sensed."""
         q = self._configuration(seen)
-        self._foot.base_wrench = self._balance(seen, *self._look(q))
+        balance = self._balance(seen, *self._look(q))
         self._target.wrench[2], self._measured[2] = -self.shares[0] - extra, -felt
         v = np.concatenate((np.zeros(3), seen.angular_velocity, seen.joint_velocities))
         torque = self._law.step(seen.time, q, v, self._target, self._measured)
+        wrench = balance + self._law.wrench.dot(self._foot.jacobian[:, :6])
+        loads = np.maximum(self.shares[1:] + extra * self._passed_on, 0.01 * self.shares[1:])
+        torque = torque - self._support(q, v, wrench, loads)
         return JointCommand(seen.joint_positions, self._zeros, self._zeros, self._kd, torque)
+
+    def _support(self, q: Array, v: Array, wrench: Array, loads: Array) -> Array:
+        """What the other feet's forces do to the joints, as they bear the weight and `wrench`.
+
+        Each takes a share by its load. With equal shares, a light foot would slide on a slope.
+        """
+        model, data = self._model, self._data
+        wrench = wrench + pin.nonLinearEffects(model, data, q, v)[:6]
+        pin.computeJointJacobians(model, data, q)
+        rows = np.vstack(
+            [
+                pin.getFrameJacobian(model, data, f, pin.LOCAL_WORLD_ALIGNED)[:3]
+                for f in self._feet[1:]
+            ]
+        )
+        shared = rows[:, :6] * np.repeat(loads, 3)[:, None]
+        return shared.dot(np.linalg.solve(rows[:, :6].T.dot(shared), wrench)).dot(rows[:, 6:])
 
     def _configuration(self, seen: Measurement) -> Array:
         return np.concatenate((np.zeros(3), seen.orientation, seen.joint_positions))

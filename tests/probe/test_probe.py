@@ -10,7 +10,9 @@ from scipy.signal import lsim
 import sbip
 from sbip.cli import main
 from sbip.probe import probe
+from sbip.probe.experiment import RATE, _press_for
 from sbip.probe.fit import fit, tone_of
+from sbip.probe.yielding import find_yielding
 
 NOISE = {
     "gyro_noise": 0.005,
@@ -74,6 +76,13 @@ def test_a_standing_robot_measures_its_ground(name, stiffness, damping, more):
     assert result.yielding is None
     assert found.stiffness == pytest.approx(stiffness, rel=0.05)
     assert found.damping == pytest.approx(damping, rel=0.15)
+
+
+def test_a_relieved_foot_does_not_slide_down_a_slope():
+    ground = {"stiffness": 8000, "damping": 60, "slope_deg": 12, "slope_direction_deg": 90}
+    press = _press_for(sbip.Scenario(robot="go2").with_values({"ground": ground}))
+    press.settle()
+    assert find_yielding(press, RATE) is None
 
 
 def test_ground_that_the_sensors_cannot_see_move_is_not_given_a_value():
