@@ -17,6 +17,7 @@ FIRM_RATIO = 0.015
 """The sinkage ratio below which the legs cannot tell ground from a floor."""
 _TOUCHING, _BEARING = 0.08, 0.2  # of the weight: a foot is down, and has taken load
 _APPROACH, _BRIEFEST, _LONGEST = 0.25, 0.4, 8.0  # of a stance, in units of √(height/g)
+_LIFT = 0.5  # of the foot's radius
 _HARDEST = 10.0  # times as stiff as firm ground
 _HARDNESSES = 0.01, 100.0  # that a scenario takes
 
@@ -85,13 +86,17 @@ def _stances(motion: Motion, robot: Robot) -> Iterator[tuple[int, int, Felt]]:
         # The load is smooth but late, and the force is on time.
         pressed = forces[:, 2] > _TOUCHING * weight
         down = pressed | (loads > _TOUCHING * weight)
+        before = 0
         for first, end in np.flatnonzero(np.diff(down, prepend=0, append=0)).reshape(-1, 2):
             count = np.flatnonzero(pressed[first:end][:longest]).max(initial=0)
             if first >= approach and count > briefest:
                 rows = slice(first - approach, first + count)
                 if np.quantile(loads[rows], 0.9) > _BEARING * weight:
-                    row = int(np.searchsorted(motion.time, time[first + count // 2]))
-                    yield row, leg, fit(-heights[rows], forces[rows], approach)
+                    way, before = heights[before:first], first + count // 2
+                    # A foot that was dragged here stands on what it has packed.
+                    if np.max(way - np.minimum.accumulate(way)) > _LIFT * robot.foot_radius:
+                        row = int(np.searchsorted(motion.time, time[before]))
+                        yield row, leg, fit(-heights[rows], forces[rows], approach)
 
 
 def distances(path: Array) -> Array:

@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 import sbip
 from sbip.cli import main
 from sbip.field import survey as surveying
+from sbip.field.footfalls import footfalls
 from sbip.field.lie import lie_of
-from sbip.field.motion import motions_of
+from sbip.field.motion import Motion, motions_of
 from sbip.field.stance import StanceFit
 from sbip.field.survey import survey
 from sbip.recordings.logs import recording_of
@@ -126,6 +127,17 @@ def test_a_stance_in_sand_gives_its_hardness_even_if_the_foot_began_buried(robot
     depth = np.interp(load / hardness, sphere_in_sand(depths, robot.foot_radius), depths)
     felt = StanceFit(robot, 1 / 200)(depth.clip(min=depth[first]) + 0.3, PRESS, 10)
     assert felt.hardness == pytest.approx(hardness, rel=0.06) and felt.stays_down
+
+
+def test_a_foot_that_is_dragged_from_stance_to_stance_does_not_count(robot):
+    time = np.arange(600) / 200
+    wave = np.sin(4 * np.pi * time)[:, None] * np.ones(4)
+    loads, q = 100 * wave.clip(0), np.tile(robot.standing, (600, 1))
+    heights = (-wave).clip(0) * [0.05, 0.05, 0.05, 0.002] - loads / 3e4
+    feet = np.tile(np.arange(4.0)[:, None], (600, 1, 3))
+    forces = loads[..., None] * [0, 0, 1]
+    motion = Motion(time, q, q[:, 1:], feet, loads, loads > 0, 0 * time, forces, heights)
+    assert np.bincount(footfalls([motion], robot).place[:, 0].astype(int)).tolist() == [5, 5, 5]
 
 
 @pytest.mark.parametrize("ground", [{"material": "mud"}, {"stiffness": 1000, "damping": 44}])
