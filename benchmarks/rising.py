@@ -1,6 +1,6 @@
 """Getting up from random fallen poses, and routes with falls and with outside fixes.
 
-    python -m benchmarks.rising [--only grounds robots routes fixes falls] [--trials N]
+    python -m benchmarks.rising [--only grounds robots reach falls routes fixes] [--trials N]
                                 [--folder URDFS]
 
 The robots are realistic, and run behind the bridge's limits and stops. A trial drops a limp robot
@@ -24,6 +24,7 @@ from benchmarks.trials import REALISTIC, Bench, Result, column, run_parts
 from sbip.bridge.guarded import Guarded
 from sbip.core.signals import GRAVITY
 from sbip.rising.felt import feel
+from sbip.rising.sweep import Leg
 from sbip.robot.hull import lowest_points
 from sbip.robot.posture import Postures
 from sbip.runner.locomotion import controller_for
@@ -45,6 +46,8 @@ GROUNDS = {
     "10 cm blocks": {"ground.blocks": {"height": 0.1, "start": -3, "length": 8, "width": 6}},
 }
 _TUMBLE, _LONGEST, _WALK = 1.5, 15.0, 1.0  # s
+_FELLING = 5.0  # m/s
+_FIXES = {"fixes": {"rate": 1, "accuracy": 0.1}}
 robot_named = cache(sbip.load_robot)
 
 
@@ -123,11 +126,15 @@ def _legs_touch(simulation: Simulation) -> bool:
     return bool(simulation.model.geom_bodyid[simulation.data.contact.geom].all(axis=1).any())
 
 
+def _seeds(bench: Bench, most: int = 10**6) -> list[int]:
+    first = bench.arguments.first_seed
+    return bench.some(range(first, first + min(bench.arguments.trials, most)))
+
+
 def _table(bench: Bench, cases: list[tuple[str, str, str]]) -> None:
-    first, count = bench.arguments.first_seed, bench.arguments.trials
-    seeds = bench.some(range(first, first + count))
+    seeds = _seeds(bench)
     bench.table(
-        f"Walking again, of {len(seeds)} fallen poses from seed {first}.",
+        f"Walking again, of {len(seeds)} fallen poses from seed {seeds[0]}.",
         *("Robot", "Ground", "In 5 s", "In 10 s", f"In {_LONGEST:g} s", "Median, s"),
         *("Fastest joint, of its limit", "Commonest failure"),
     )
@@ -145,10 +152,108 @@ def grounds(bench: Bench) -> None:
     _table(bench, [("go2", "go2", ground) for ground in GROUNDS])
 
 
+def _sources(bench: Bench) -> dict[str, str]:
+    bare = {f"{name}, bare": str(path) for name, path in quadrupeds(bench.arguments.folder).items()}
+    return {name: name for name in bench.robots if name != "go2"} | bare
+
+
 def robots(bench: Bench) -> None:
-    sources = {name: name for name in bench.robots if name != "go2"}
-    sources |= {f"{name}, bare": str(p) for name, p in quadrupeds(bench.arguments.folder).items()}
-    _table(bench, [(*each, ground) for each in sources.items() for ground in list(GROUNDS)[:2]])
+    floors = list(GROUNDS)[:2]
+    _table(bench, [(*each, floor) for each in _sources(bench).items() for floor in floors])
+
+
+def reach(bench: Bench) -> None:
+    """A robot whose legs cannot pass its back, or its sides, by enough has no way off its back."""
+    bench.table(
+        "On its back: how far the legs reach past it, and how far they can move the weight.",
+        *("Robot", "Reach past the back, m", "Shift, m", "Half the back's width, m"),
+    )
+    for name, source in _sources(bench).items():
+        robot, highest, shifts = robot_named(source), -math.inf, np.zeros(2)
+        trunk = robot.model.inertias[1]
+        for leg in (Leg(robot, number) for number in range(4)):
+            lower, upper = robot.lower_limits[leg.joints], robot.upper_limits[leg.joints]
+            axes = np.linspace(lower.clip(-math.pi), upper.clip(max=math.pi), 25).T
+            spheres, moments = leg.place(np.stack(np.meshgrid(*axes), -1).reshape(-1, 3))
+            highest = max(highest, (spheres[..., 2] + leg.radii).max())
+            shifts += moments[:, 1].min(), moments[:, 1].max()
+        shift = np.abs(shifts + trunk.mass * trunk.lever[1]).max() / robot.mass
+        bench.row([name, *map(float, (highest - robot.trunk[1, 2], shift, robot.trunk[1, 1]))])
+
+
+def fall(seed: int) -> Result:
+    """Felled by a push from the side, as it walks."""
+    robot, random = robot_named("go2"), np.random.default_rng([seed, 31])
+    push = {"time": random.uniform(1, 1.5), "lateral": random.choice([-1, 1]) * _FELLING}
+    values = REALISTIC | COLLIDING | GROUNDS["firm sand"] | {"pushes": [push]}
+    scenario = Scenario(robot="go2", seed=seed).with_values(values)
+    simulation, controller = Simulation(robot, scenario, 500, seed), controller_for(scenario, robot)
+    driven, work, fastest = 0.0, 0.0, 0.0
+    while simulation.time < push["time"] + 2:
+        command = controller.step(simulation.measurement, sbip.Velocity(0.5))
+        simulation.advance(command)
+        speeds = simulation.truth["v"][0, 6:]
+        if controller.fault:
+            work += simulation.truth["torque"][0] @ speeds / simulation.rate
+            fastest = max(fastest, np.abs(speeds / robot.speed_limits).max())
+        else:
+            driven += (feel(simulation.state).tilt > math.radians(40)) / simulation.rate
+    return {"fell": simulation.fell, "driven": driven, "work": work, "fastest": fastest}
+
+
+def falls(bench: Bench) -> None:
+    runs = bench.run({(): _seeds(bench, 10)}, fall)[()]
+    fell = [run for run in runs if run["fell"]]
+    bench.table(
+        f"A Go2 pushed at {_FELLING:g} m/s on firm sand: the worst of the falls.",
+        *("Fell", "Driven past 40°, s", "Joints' work from then on, J", "Fastest joint, of limit"),
+    )
+    worst = (max((float(run[key]) for run in fell), default=None) for key in list(runs[0])[1:])
+    bench.row([f"{len(fell)}/{len(runs)}", *worst])
+
+
+def _route(bench: Bench, seed: int, points: list[list[float]], values: Result) -> Scenario:
+    scenario = Scenario(robot="go2", seed=seed, duration=bench.seconds(240))
+    return scenario.with_values(REALISTIC | {"route.points": points} | values)
+
+
+def routes(bench: Bench) -> None:
+    def felled(seed: int, fixes: Result) -> Scenario:
+        random = np.random.default_rng([seed, 32])
+        times, ways = 8 + 21 * np.arange(5) + random.random(5), random.choice([-1, 1], 5)
+        pushes = [
+            {"time": t, "lateral": _FELLING * way} for t, way in zip(times, ways, strict=True)
+        ]
+        values = GROUNDS["firm sand"] | {"controller.get_up": True} | fixes
+        values["pushes"] = [] if bench.arguments.quick else pushes
+        return _route(bench, seed, [[25, 0], [25, 25]], values)
+
+    bench.table(
+        f"50 m over firm sand, with five pushes of {_FELLING:g} m/s.",
+        *("Position from", "Finished", "Within 0.5 m of the end", "Fewest falls", "Worst miss, m"),
+    )
+    for name, fixes, count in (("a fix a second", _FIXES, 10), ("odometry alone", {}, 3)):
+        runs = bench.run({(): [felled(seed, fixes) for seed in _seeds(bench, count)]}, follow)[()]
+        counts = (f"{column(runs, key).sum():g}/{len(runs)}" for key in ("finished", "arrived"))
+        bench.row([name, *counts, int(column(runs, "falls").min()), column(runs, "miss").max()])
+
+
+def fixes(bench: Bench) -> None:
+    bench.table(
+        "60 m on a floor, with two corners.", "Position from", "Runs", "Worst path error, m"
+    )
+    for name, given, count in (("a fix a second", _FIXES, 5), ("odometry alone", {}, 1)):
+        points = [[20, 0], [20, 20], [0, 20]]
+        scenarios = [_route(bench, seed, points, given) for seed in _seeds(bench, count)]
+        runs = bench.run({(): scenarios}, follow)[()]
+        bench.row([name, len(runs), column(runs, "path_error").max()])
+
+
+def follow(scenario: Scenario) -> Result:
+    log = sbip.run(scenario)
+    finished = log.meta["outcome"]["route_finished"] is not None
+    miss = math.dist(log["q"][-1, :2], scenario.route.points[-1])
+    return sbip.kpis(log) | {"finished": finished, "miss": miss}
 
 
 if __name__ == "__main__":
@@ -156,4 +261,4 @@ if __name__ == "__main__":
     parser.add_argument("--trials", type=int, default=100)
     parser.add_argument("--first-seed", type=int, default=10_000, help="tuning used those below")
     parser.add_argument("--folder", type=Path, default=COLLECTION, help="of bare URDFs")
-    run_parts(parser, {"grounds": grounds, "robots": robots})
+    run_parts(parser, {p.__name__: p for p in (grounds, robots, reach, falls, routes, fixes)})

@@ -11,7 +11,7 @@ from sbip.robot import Robot
 from sbip.robot.posture import Postures
 
 USABLE = 0.9  # of a torque limit: a drive that stays at its limit is taken for a stalled one
-_SAG = 0.4  # rad of error for the weakest drive's limit, or for half of weight × height
+_SAG = 0.4  # rad of error for a drive's limit, or for half of weight × height
 _RETARDATION = 0.25  # kd/kp, in time scales
 _SLOWEST_LOOP = 0.003  # s: a drive's own loop must be stable though it acts only this often
 _BRISK = 0.5  # of the slowest joint's speed limit: a servo overshoots
@@ -38,9 +38,8 @@ class Limbs:
 
         self._strongest = USABLE * robot.torque_limits
         self._range = robot.lower_limits, robot.upper_limits
-        kp = min(float(robot.torque_limits.min()), self.weight * self.height / 2) / _SAG
+        self.kp = kp = np.minimum(robot.torque_limits, self.weight * self.height / 2) / _SAG
         inertia = 1 / np.diag(pin.computeMinverse(self._model, self._data, robot.standing))[6:]
-        self.kp = np.full(12, kp)
         self.kd = np.minimum(_RETARDATION * self.time_scale * kp, inertia / _SLOWEST_LOOP)
 
     def __deepcopy__(self, _: object) -> "Limbs":

@@ -8,6 +8,7 @@ from sbip.rising.limbs import Glide, Limbs
 from sbip.rising.rolling import NEVER, Rolling
 
 _PATIENCE = 5.0  # time scales in which it must come a step nearer
+_LEADING = 0.3  # rad per time scale without headway
 
 
 class Righting:
@@ -46,7 +47,10 @@ class Righting:
         if self.way is None:
             steps = [rolling.choose(way, self._node, roll)[1] for way in (0, 1)]
             self.way = min((0, 1), key=lambda w: (steps[w] >= NEVER, w == self._avoid, steps[w]))
-        node, left = rolling.choose(self.way, self._node, roll)
+        # Friction and sag hold it short of the table's roll. Then the legs go on as if it had come.
+        lead = _LEADING * max(self._stalled / self._limbs.time_scale - 1, 0.0)
+        left = rolling.choose(self.way, self._node, roll)[1]
+        node = rolling.choose(self.way, self._node, roll + (lead if self.way else -lead))[0]
         self._period = rolling.duration(self._node, node, felt.roll)
         self._node, self._to = node, rolling.pose(node)
         self._stalled += rolling.period

@@ -21,10 +21,11 @@ _Table = NDArray[Any]
 
 NEVER = 100.0  # steps
 UPRIGHT_CELLS = 3  # either side of no roll
-_SURE, _POWER, _HELD, _FASTEST = 0.5, 1, 0.1, 0.8
+_SURE, _HELD = 0.5, 0.1  # levers, per height of the centre of mass: it surely rolls; it stays
+_FASTEST = 0.8  # cells in a substep
 _OVERLOADED = 20.0  # steps, for each whole limit by which a drive is too weak
 _SUBSTEPS = 2
-_LIFTING = 0.25
+_LIFTING = 0.25  # standing heights per time scale
 _BEYOND = 6  # cells past upright, from which a roll the same way must go all round
 _SETTLED = 0.2  # steps
 
@@ -104,7 +105,7 @@ def _node(indices: object) -> Node:
 
 def _solve(pull: _Table, cost: _Table, goal: _Table) -> _Table:
     """The steps that are left on taking each pose at each roll."""
-    onward = (_FASTEST * pull.clip(0, 1) ** _POWER * ~goal).ravel()
+    onward = (_FASTEST * pull.clip(0, 1) * ~goal).ravel()
     onward[ROLLS - 1 :: ROLLS] = 0
     # Where nothing holds it, it falls back at once and all the way.
     holds = (pull > _HELD) | goal
