@@ -8,6 +8,7 @@ from sbip.rising.limbs import Glide, Limbs
 from sbip.rising.rolling import NEVER, Rolling
 
 _PATIENCE = 5.0  # time scales in which it must come a step nearer
+_OVERSHOT = 10.0  # steps lost, after which it chooses its way anew
 _LEADING = 0.3  # rad per time scale without headway
 
 
@@ -22,7 +23,7 @@ class Righting:
         self._phase, self._least, self._stalled = 1.0, np.inf, 0.0
         self._period = rolling.period
         self.way: int | None = None
-        self.done = False
+        self.done = self._has_overshot = False
         self.failure: str | None = None
 
     def step(self, felt: Felt, dt: float) -> Array:
@@ -44,12 +45,18 @@ class Righting:
             self.done = True
             return
         roll = felt.roll + rolling.period * felt.spin[0]
+        steps = [rolling.choose(way, self._node, roll)[1] for way in (0, 1)]
+        if self.way is not None and steps[self.way] > self._least + _OVERSHOT:
+            self.way, self._avoid, self._least = None, None, np.inf
+            self._has_overshot, self.failure = (
+                True,
+                "it rolls too far" if self._has_overshot else None,
+            )
         if self.way is None:
-            steps = [rolling.choose(way, self._node, roll)[1] for way in (0, 1)]
             self.way = min((0, 1), key=lambda w: (steps[w] >= NEVER, w == self._avoid, steps[w]))
         # Friction and sag hold it short of the table's roll. Then the legs go on as if it had come.
         lead = _LEADING * max(self._stalled / self._limbs.time_scale - 1, 0.0)
-        left = rolling.choose(self.way, self._node, roll)[1]
+        left = steps[self.way]
         node = rolling.choose(self.way, self._node, roll + (lead if self.way else -lead))[0]
         self._period = rolling.duration(self._node, node, felt.roll)
         self._node, self._to = node, rolling.pose(node)

@@ -21,6 +21,7 @@ _GRID = 0.16  # rad
 _WIDEST = 1.1 * np.pi  # from the folded pose
 # What a radian of path costs more, for each standing height by which the leg is:
 _PROUD, _TRESPASSING = 4.0, 60.0  # beyond the belly; in the trunk or past the robot's middle
+_SAG = 0.1  # standing heights kept from the middle: a leg that bears gives way
 _REACH = 40.0  # what a standing height of reach over the back is worth
 
 
@@ -83,7 +84,8 @@ def sweep(limbs: Limbs, leg: Leg) -> Array:
         for j in limbs.robot.leg_joints[:, 0].tolist()
     ]
     inward = np.sign(np.mean(hips) - centres[0, 0, 0]) * (centres[..., 0] - np.mean(hips))
-    trespass = np.max(inward + leg.radii, axis=1).clip(0) + leg.in_trunk(centres, trunk)
+    trespass = np.max(inward + leg.radii + _SAG * limbs.height, axis=1).clip(0)
+    trespass += leg.in_trunk(centres, trunk)
     cost = 1 + (_PROUD * proud + _TRESPASSING * trespass) / limbs.height
 
     beside = [
