@@ -35,6 +35,11 @@ def is_overturned(seen: State | Measurement) -> bool:
     return feel(seen).tilt > _OVERTURNED
 
 
+def _support(seen: State | Measurement, felt: Felt) -> float:
+    """What the accelerometer reads along the way that is said to be up."""
+    return GRAVITY if isinstance(seen, State) else float(felt.up @ seen.linear_acceleration)
+
+
 class Walker(Protocol):
     """What has the joints while the robot is upright."""
 
@@ -67,7 +72,7 @@ class Rising:
         self._seen: Felt | None = None
         self.walks = False
         """Whether the walker has the joints."""
-        self._is_tipped = False
+        self._is_tipped = self._is_brisk = False
         self._tries = self._countdown = 0
         self._failed_way: int | None = None
 
@@ -125,6 +130,8 @@ class Rising:
         if (motion := self._motion) is None:
             return self._limp
         command = motion.step(felt, dt)
+        if isinstance(motion, Righting):
+            self._is_brisk = motion.is_brisk
         if motion.failure:
             self._retry(motion)
         elif motion.done and isinstance(motion, Righting):
@@ -140,6 +147,7 @@ class Rising:
     def _enter(self, mode: Mode, motion: Righting | Lift | Lowering | None = None) -> None:
         self.mode = mode
         self._motion, self._held, scale = motion, 0.0, self._limbs.time_scale
+        self._supports: list[float] = []
         self._calm = Calm(scale, _STOPPED, _LONGEST_STOP) if mode is Mode.LOWERING else Calm(scale)
 
     def _meet(self, seen: State | Measurement, felt: Felt) -> None:
@@ -147,7 +155,7 @@ class Rising:
         limbs = self._limbs
         if felt.tilt > self._tipped:
             if not is_lying(limbs, felt):
-                self._doubt_orientation(seen, felt)
+                self._doubt_orientation(_support(seen, felt))
         elif self.mode is Mode.RISING:
             misses = np.linalg.norm(limbs.feet(felt.angles) - limbs.stance, axis=1)
             self.walks = felt.tilt < _OVERTURNED and misses.max() < _STANDING * limbs.height
@@ -158,9 +166,9 @@ class Rising:
         elif not self.walks and self.mode is Mode.LOWERING:
             self.mode = Mode.RESTING
 
-    def _doubt_orientation(self, seen: State | Measurement, felt: Felt) -> bool:
+    def _doubt_orientation(self, support: float) -> bool:
         """To right a robot that is only said to be on its back would throw it over."""
-        if isinstance(seen, State) or felt.up @ seen.linear_acceleration > -GRAVITY / 2:
+        if support > -GRAVITY / 2:
             return False
         self.fault = (
             f"the accelerometer denies that {TIPPED}: is its orientation a quaternion xyzw?"
@@ -205,6 +213,7 @@ class Rising:
             lowering = None if must_roll else Lowering(self._limbs, felt, last)
             self._enter(Mode.LOWERING if lowering else Mode.RESTING, lowering)
             return
+        self._supports.append(_support(seen, felt))  # one reading may be of an impact
         has_calmed = self._calm.has_come(felt.spin, dt)
         if must_roll or has_calmed:
             self.mode = Mode.RIGHTING if must_roll else Mode.RISING
@@ -212,8 +221,10 @@ class Rising:
             return
         if not must_roll:
             self._motion = Lift(self._limbs, felt)
-        elif not self._doubt_orientation(seen, felt):
-            self._motion = Righting(self._limbs, self.prepare(), felt, self._failed_way)
+        elif not self._doubt_orientation(float(np.mean(self._supports))):
+            self._motion = Righting(
+                self._limbs, self.prepare(), felt, self._failed_way, self._is_brisk
+            )
 
     def _retry(self, motion: Righting | Lift | Lowering) -> None:
         self._tries += 1

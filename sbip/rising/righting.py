@@ -15,7 +15,11 @@ _LEADING = 0.3  # rad per time scale without headway
 class Righting:
     """It takes the quicker way round, unless that is the one to `avoid` and there is another."""
 
-    def __init__(self, limbs: Limbs, rolling: Rolling, felt: Felt, avoid: int | None) -> None:
+    def __init__(
+        self, limbs: Limbs, rolling: Rolling, felt: Felt, avoid: int | None, is_brisk: bool
+    ) -> None:
+        self.is_brisk = is_brisk
+        """Whether it expects to roll fast, as it does once it has rolled too far."""
         self._limbs, self._rolling, self._avoid = limbs, rolling, avoid
         self._node = rolling.nearest(felt.angles)
         self._from = self._to = rolling.pose(self._node)
@@ -39,31 +43,33 @@ class Righting:
             angles, speeds = self._from + self._phase * way, way / self._period
         return limbs.servo(felt, angles, speeds, limbs.own_weight(felt))
 
+    def _left(self, way: int, roll: float) -> float:
+        return self._rolling.choose(way + 2 * self.is_brisk, self._node, roll)[1]
+
     def _choose(self, felt: Felt) -> None:
         rolling, self._from = self._rolling, self._to
         if rolling.has_arrived(self._node, felt.roll):
             self.done = True
             return
         roll = felt.roll + rolling.period * felt.spin[0]
-        steps = [rolling.choose(way, self._node, roll)[1] for way in (0, 1)]
-        if self.way is not None and steps[self.way] > self._least + _OVERSHOT:
+        if self.way is not None and self._left(self.way, roll) > self._least + _OVERSHOT:
+            self.failure = "it rolls too far" if self._has_overshot else None
             self.way, self._avoid, self._least = None, None, np.inf
-            self._has_overshot, self.failure = (
-                True,
-                "it rolls too far" if self._has_overshot else None,
-            )
+            self._has_overshot = self.is_brisk = True
         if self.way is None:
+            steps = [self._left(way, roll) for way in (0, 1)]
             self.way = min((0, 1), key=lambda w: (steps[w] >= NEVER, w == self._avoid, steps[w]))
         # Friction and sag hold it short of the table's roll. Then the legs go on as if it had come.
         lead = _LEADING * max(self._stalled / self._limbs.time_scale - 1, 0.0)
-        left = steps[self.way]
-        node = rolling.choose(self.way, self._node, roll + (lead if self.way else -lead))[0]
+        left, ahead = self._left(self.way, roll), roll + (lead if self.way else -lead)
+        node = rolling.choose(self.way + 2 * self.is_brisk, self._node, ahead)[0]
         self._period = rolling.duration(self._node, node, felt.roll)
         self._node, self._to = node, rolling.pose(node)
         self._stalled += rolling.period
         if left < self._least - 1:
             self._least, self._stalled = left, 0.0
         if self._stalled > _PATIENCE * self._limbs.time_scale:
+            self.is_brisk = False
             self.failure = (
                 "its legs cannot reach far enough to roll it over"
                 if self._least >= NEVER

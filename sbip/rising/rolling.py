@@ -4,6 +4,7 @@ In a step each side may move to a neighbouring pose, and the roll follows the we
 times are a feedback law: whatever the roll turns out to be, the legs go where the time is least.
 """
 
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -22,16 +23,18 @@ _Table = NDArray[Any]
 NEVER = 100.0  # steps
 UPRIGHT_CELLS = 3  # either side of no roll
 _SURE, _HELD = 0.5, 0.1  # levers, per height of the centre of mass: it surely rolls; it stays
-_FASTEST = 0.8  # cells in a substep
 _OVERLOADED = 20.0  # steps, for each whole limit by which a drive is too weak
-_SUBSTEPS = 2
+_PACES = (2, 0.8), (4, 1.0)  # substeps, and the most cells in each: a slow roll, and a brisk one
 _LIFTING = 0.25  # standing heights per time scale
 _BEYOND = 6  # cells past upright, from which a roll the same way must go all round
 _SETTLED = 0.2  # steps
 
 
 class Rolling:
-    """`ways[0]` rolls so that the roll falls, and `ways[1]` so that it grows."""
+    """`ways[0]` rolls so that the roll falls, and `ways[1]` so that it grows.
+
+    The table has no momentum, so `ways[2]` and `ways[3]` are the same for a roll that proves brisk.
+    """
 
     def __init__(self, limbs: Limbs) -> None:
         section = section_of(limbs)
@@ -59,9 +62,10 @@ class Rolling:
         self._goal = goal
         # Each way is solved with its rolls in the order in which it passes them.
         self.ways = []
-        for sign in (-1, 1):
+        for pace, sign in product(_PACES, (-1, 1)):
             order = sign * (np.arange(ROLLS) + _BEYOND + 1) % ROLLS
-            steps = _solve(*(np.take(table, order, axis=4) for table in (sign * pull, cost, goal)))
+            tables = [np.take(table, order, axis=4) for table in (sign * pull, cost, goal)]
+            steps = _solve(tables[0], tables[1], tables[2], *pace)
             self.ways.append(np.take(steps, np.argsort(order), axis=4))
 
     def __deepcopy__(self, _: object) -> "Rolling":
@@ -103,9 +107,9 @@ def _node(indices: object) -> Node:
     return a, b, c, d
 
 
-def _solve(pull: _Table, cost: _Table, goal: _Table) -> _Table:
+def _solve(pull: _Table, cost: _Table, goal: _Table, substeps: int, fastest: float) -> _Table:
     """The steps that are left on taking each pose at each roll."""
-    onward = (_FASTEST * pull.clip(0, 1) * ~goal).ravel()
+    onward = (fastest * pull.clip(0, 1) * ~goal).ravel()
     onward[ROLLS - 1 :: ROLLS] = 0
     # Where nothing holds it, it falls back at once and all the way.
     holds = (pull > _HELD) | goal
@@ -117,7 +121,7 @@ def _solve(pull: _Table, cost: _Table, goal: _Table) -> _Table:
     for count in range(int(NEVER)):
         _least_neighbour(steps, best, spare)
         left = best.ravel()[rests] * going
-        for _ in range(_SUBSTEPS):
+        for _ in range(substeps):
             left[:-1] += onward[:-1] * np.diff(left)
         np.minimum(left.reshape(cost.shape) + cost, NEVER, out=steps)
         if count > POSES and count % 4 == 0:
