@@ -9,7 +9,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -23,7 +22,8 @@ import sbip
 from benchmarks import bed_rigs as rigs
 from benchmarks.menagerie import trot_in
 from benchmarks.soil import in_turn
-from benchmarks.speed.tables import print_table
+from benchmarks.trials import print_table
+from sbip.core.signals import Array
 from sbip.soil import Bed
 
 # Slip, then the means of sinkage in mm, pull in N and load in N, of the straight runs of a smooth
@@ -67,26 +67,36 @@ def plates(_: argparse.Namespace) -> None:
         rows.append(
             (name.capitalize(), *(f"{100 * e:.1f}" for e in np.reshape(errors, (4, 3)).max(1)))
         )
-    print_table(("Largest error, %", *ways), rows)
+    print_table("Plates in sand.", ("Largest error, %", *ways), rows)
 
 
-def wheel(arguments: argparse.Namespace) -> None:
-    """One hardness is fitted, to all the sinkages in ratio."""
-    slips, sinkages, pulls, loads = WHEEL.T
+def _fitted_wheel(miss: Callable[[Array], float]) -> tuple[float, Array, Array]:
+    """The hardness at which `miss` of the sinkages' log ratios is zero; the sinkages and pulls."""
+    slips, sinkages, _, loads = WHEEL.T
     hardness = 1.0
     for _ in range(4):
         used = round(hardness, 2)
         runs = [rigs.driven_wheel(*run, hardness=used) for run in zip(slips, loads, strict=True)]
         sunk, pulled = np.transpose(runs) * [[1e3], [1]]
-        hardness = used * np.exp(1.6 * np.log(sunk / sinkages).mean())
+        hardness = used * np.exp(1.6 * miss(np.log(sunk / sinkages)))
+    return used, sunk, pulled
+
+
+def wheel(arguments: argparse.Namespace) -> None:
+    """A hardness is fitted to all the sinkages, and another to the driven runs' worst."""
+    slips, sinkages, pulls, _ = WHEEL.T
+    used, sunk, pulled = _fitted_wheel(np.mean)
+    driven = _fitted_wheel(lambda logs: (logs[slips >= 0].min() + logs[slips >= 0].max()) / 2)
     rows = [
         (
-            "Sinkage, mm (measured)",
-            *(f"{a:.1f} ({a / b - 1:+.0%})" for a, b in zip(sunk, sinkages, strict=True)),
-        ),
-        ("Pull, N (measured)", *(f"{a:.1f} ({b:.1f})" for a, b in zip(pulled, pulls, strict=True))),
+            f"Sinkage at hardness {hardness}, mm",
+            *(f"{a:.1f} ({a / b - 1:+.0%})" for a, b in zip(found, sinkages, strict=True)),
+        )
+        for hardness, found in ((used, sunk), driven[:2])
     ]
-    print_table((f"Hardness {used}; slip", *(f"{slip:g}" for slip in slips)), rows)
+    cells = (f"{a:.1f} ({b:.1f})" for a, b in zip(pulled, pulls, strict=True))
+    rows.append((f"Pull at {used}, N (measured)", *cells))
+    print_table("A wheel in sand.", ("Slip", *(f"{slip:g}" for slip in slips)), rows)
     if arguments.plot:
         from matplotlib.figure import Figure
 
@@ -115,14 +125,35 @@ def go2(arguments: argparse.Namespace) -> None:
         scenario = sbip.Scenario(robot=str(path), duration=8, command=asked)
         robot = sbip.load_robot(path)
         log = sbip.run(scenario.with_values({"ground": ground}), sbip.LocomotionController(robot))
-        model = mujoco.MjModel.from_xml_path(str(path))
-        feet, places, sinkages = [model.geom(leg).id for leg in ("FL", "FR", "RL", "RR")], [], []
-        for data, _ in trot_in(path, model, Bed(model, **ground).step, asked, 8):
-            places.append(data.qpos[0])
-            sinkages.append(model.geom_size[feet, 0] - data.geom_xpos[feet, 2])
-        pairs = np.transpose([_figures(places, sinkages), _figures(log["q"][:, 0], log["sinkage"])])
+        ours = _figures(log["q"][:, 0], log["sinkage"])
+        theirs, alike = (
+            _trot_in_bed(path, model, ground)
+            for model in (mujoco.MjModel.from_xml_path(str(path)), with_our_shins(path))
+        )
+        pairs = zip((*theirs, alike[0]), (*ours, ours[0]), strict=True)
         rows.append((name, *(f"{a:.3g} ({b:.3g}; {a / b - 1:+.0%})" for a, b in pairs)))
-    print_table(("Menagerie's Go2 (in sbip's simulator)", "Sinkage, mm", "Speed, m/s"), rows)
+    headings = "Sinkage, mm", "Speed, m/s", "Sinkage with sbip's shins, mm"
+    print_table("Go2 in a bed.", ("Menagerie's Go2 (in sbip's simulator)", *headings), rows)
+
+
+def with_our_shins(scene: Path) -> Any:
+    """The file's cylinders end above the foot. sbip's simulator has one capsule down to it."""
+    spec, robot = mujoco.MjSpec.from_file(str(scene)), sbip.load_robot(scene)
+    for limb in robot.limbs[1::2]:
+        shin = spec.joint(robot.model.names[2 + limb.joint]).parent
+        for geom in (geom for geom in shin.geoms if not geom.name):
+            geom.contype = geom.conaffinity = 0
+        ends, kind = [*limb.start, *limb.end], mujoco.mjtGeom.mjGEOM_CAPSULE
+        shin.add_geom(type=kind, fromto=ends, size=[limb.radius, 0, 0])
+    return spec.compile()
+
+
+def _trot_in_bed(scene: Path, model: Any, ground: dict[str, Any]) -> tuple[float, float]:
+    feet, places, sinkages = [model.geom(leg).id for leg in ("FL", "FR", "RL", "RR")], [], []
+    for data, _ in trot_in(scene, model, Bed(model, **ground).step, sbip.Velocity(0.5), 8):
+        places.append(data.qpos[0])
+        sinkages.append(model.geom_size[feet, 0] - data.geom_xpos[feet, 2])
+    return _figures(places, sinkages)
 
 
 def _figures(places: Any, sinkages: Any) -> tuple[float, float]:
@@ -154,10 +185,14 @@ def on_mesh_feet(scene: Path) -> Any:
 
 
 class Flailing:
-    """Random controls, held for five steps, from the first pose again every 2000."""
+    """Random controls, held for five steps, from the first pose again every 2000.
 
-    def __init__(self, model: Any, ground: dict[str, Any] | None) -> None:
+    They span `reach` of their range.
+    """
+
+    def __init__(self, model: Any, ground: dict[str, Any] | None, reach: float = 1.0) -> None:
         self.model, self.data = model, mujoco.MjData(model)
+        self.bounds = reach * model.actuator_ctrlrange.T
         self.bed = None if ground is None else Bed(model, **ground)
         self.step = self.bed.step if self.bed else partial(mujoco.mj_step, model)
         self.random, self.most_work, self.blow_ups = np.random.default_rng(0), -np.inf, 0
@@ -166,7 +201,7 @@ class Flailing:
         mujoco.mj_resetData(self.model, self.data)
         if self.bed:
             self.bed.reset()
-        for control in self.random.uniform(*self.model.actuator_ctrlrange.T, (400, self.model.nu)):
+        for control in self.random.uniform(*self.bounds, (400, self.model.nu)):
             self.data.ctrl = control
             for _ in range(5):
                 self.step(self.data)
@@ -185,15 +220,20 @@ def random_steps(arguments: argparse.Namespace) -> None:
             rows.append(
                 (name, ground, f"{2000 * episodes:,}", run.blow_ups, f"{run.most_work:.2g}")
             )
-    print_table(("Model", "Ground", "Steps", "Blow-ups", "The soil's most work so far, J"), rows)
+    print_table(
+        "Random steps.",
+        ("Model", "Ground", "Steps", "Blow-ups", "The soil's most work so far, J"),
+        rows,
+    )
 
 
 def speed(arguments: argparse.Namespace) -> None:
-    rows = []
-    for name, load in models(arguments).items():
-        runs = {key: Flailing(load(), ground).episode for key, ground in GROUNDS.items()}
-        times = in_turn(runs | {"floor": Flailing(load(), None).episode}, 7)
-        rows.append((f"{name}, flailing", times["floor"] / 2000, times))
+    rows, loads = [], models(arguments)
+    cases = [(f"{name}, flailing", load, 1.0) for name, load in loads.items()]
+    for name, load, reach in (*cases, ("OP3, standing", loads["OP3"], 0.01)):
+        grounds = (GROUNDS | {"floor": None}).items()
+        times = in_turn({key: Flailing(load(), each, reach).episode for key, each in grounds}, 9)
+        rows.append((name, times["floor"] / 2000, times))
     # A trot is recorded on each ground and played again, so that the controller is not timed.
     path, runs = arguments.menagerie / "unitree_go2/scene.xml", {}
     for key, ground in (GROUNDS | {"floor": None}).items():
@@ -202,9 +242,10 @@ def speed(arguments: argparse.Namespace) -> None:
         runs[key] = partial(
             _replay, run, [(data.qpos.copy(), data.ctrl.copy()) for data, _ in steps]
         )
-    times = in_turn(runs, 7)
+    times = in_turn(runs, 21)
     rows.append(("Go2, trotting", times["floor"] / 2000, times))
     print_table(
+        "The time of a step.",
         ("Over `mj_step` on the floor", "That, µs", *GROUNDS),
         [
             (n, f"{1e6 * us:.0f}", *(f"{t[key] / t['floor']:.2f}" for key in GROUNDS))
@@ -237,14 +278,12 @@ def first_use(_: argparse.Namespace) -> None:
         with tempfile.TemporaryDirectory() as cache:
             cells = []
             for _ in range(2):
-                started, before = time.perf_counter(), sum(os.times()[2:4])
+                before = sum(os.times()[2:4])
                 command = [sys.executable, "-c", _FIRST_USE.format(material)]
                 subprocess.run(command, env=os.environ | {"NUMBA_CACHE_DIR": cache}, check=True)
-                cells.append(
-                    f"{sum(os.times()[2:4]) - before:.1f} ({time.perf_counter() - started:.1f})"
-                )
+                cells.append(f"{sum(os.times()[2:4]) - before:.1f}")
         rows.append((material, *cells))
-    print_table(("A whole script, CPU s (wall)", "Nothing compiled", "Again"), rows)
+    print_table("First use.", ("A whole script, CPU s", "Nothing compiled", "Again"), rows)
 
 
 def main() -> None:
