@@ -15,9 +15,11 @@ from sbip.sweep.challenges import natural_speed
 GROUNDS = ("floor", "springs", "foam", "sand")
 ORDINARY = ("kerb up", "kerb down", "stairs", "blocks", "bumps", "slope", "push", "change")
 HARD = ("kerb up", "kerb down", "stairs up", "stairs down", "blocks", "push", "loose sand", "dune")
+AWKWARD = ("backward", "sideways", "pulled")
 GO2_HEIGHT, GO2_FOOT_PRESSURE = 0.335, 16.1 / (0.023**2 * 0.335)
 _HAZARD_AT = 2.7  # H from the start
 _TREAD = 0.9  # H
+_PULL = 0.3  # of the weight
 
 Values = dict[str, Any]
 
@@ -57,6 +59,25 @@ def draw_trial(source: str, seed: int, hard: bool = False) -> Trial:
     size, changes = _hazard(hazard, hard, robot, random)
     scenario = sbip.Scenario(robot=source, duration=duration, seed=seed)
     return Trial(scenario.with_values(values).with_values(changes), ground, hazard, size)
+
+
+def draw_awkward(source: str, seed: int, way: str) -> Trial:
+    """An ordinary trial, met in one of the `AWKWARD` ways, and with no later change of command."""
+    trial = draw_trial(source, seed)
+    scenario, speed = trial.scenario, trial.scenario.command.forward
+    values: Values = {"schedule": []}
+    if way == "backward":
+        values |= {"start.heading_deg": 180, "command.forward": -speed}
+    elif way == "sideways":  # as fast as `_command` goes that way
+        values |= {"start.heading_deg": 90, "command": {"forward": 0, "lateral": -speed / 2}}
+        values["duration"] = 1.5 * scenario.duration
+    else:  # a push is at most 20 m/s, so this is one for each second
+        pull = _PULL * 9.81 * np.exp(2j * np.pi * np.random.default_rng([seed, 2]).random())
+        values["pushes"] = [vars(push) for push in scenario.pushes] + [
+            {"time": time, "duration": 1, "forward": pull.real, "lateral": pull.imag}
+            for time in range(1, math.ceil(scenario.duration))
+        ]
+    return trial._replace(scenario=scenario.with_values(values))
 
 
 def unlike_drives(robot: sbip.Robot, random: np.random.Generator, hard: bool = False) -> Values:

@@ -15,6 +15,7 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
         "core.errors": ["InputError", "RunError"],
         "core.log": ["Log", "load_log"],
         "planning.choices": ["Gait"],
+        "planning.forecast": ["Forecast", "Term"],
         "policy": ["load_policy"],
         "recordings.load": ["load_recording"],
         "recordings.recording": ["Recording"],

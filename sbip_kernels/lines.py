@@ -15,6 +15,7 @@ from numba.extending import intrinsic
 from sbip_kernels.compiled import Array
 
 _FAST = ("reassoc", "contract")
+BLOCK = 32  # as many numbers as fit in half of a processor's vector registers
 
 
 def add_line(target: Array, index: int, scale: float, source: Array, source_index: int) -> None:
@@ -34,6 +35,15 @@ def dot_lines(first: Array, index: int, second: Array, second_index: int) -> flo
     return float(a @ b)
 
 
+def add_products(
+    target: Array, index: int, sign: float, source: Array, first: int, last: int, start: int
+) -> None:
+    """In the `BLOCK` columns from `start`: target[index] += sign·Σ source[r, index]·source[r],
+    for r from `first` to before `last`."""
+    columns = slice(start, start + BLOCK)
+    target[index, columns] += sign * source[first:last, index] @ source[first:last, columns]
+
+
 def _plain_lines(first: Array, i: int, second: Array, j: int) -> tuple[Array, Array]:
     length = min(first.shape[-1], second.shape[-1])
     a, b = first.reshape(-1, first.shape[-1])[i], second.reshape(-1, second.shape[-1])[j]
@@ -50,6 +60,11 @@ def _pointers(context: Any, builder: Any, kinds: Any, arrays: Any, indices: Any)
     return pointers
 
 
+def _spread(builder: Any, number: Any, vector: Any) -> Any:
+    first = builder.insert_element(vector(None), number, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), vector.count)(None))
+
+
 def _are_fixed(*kinds: Any) -> bool:
     return all(isinstance(k, types.NestedArray) and k.dtype == types.float64 for k in kinds)
 
@@ -60,9 +75,7 @@ def _store_intrinsic(accumulate: bool) -> Any:
         def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
             to, origin = _pointers(context, builder, (target, source), values[::3], values[1::3])
             line = builder.load(origin, align=8)
-            factor = builder.insert_element(line.type(None), values[2], ir.IntType(32)(0))
-            everywhere = ir.VectorType(ir.IntType(32), line.type.count)(None)
-            line = builder.fmul(builder.shuffle_vector(factor, factor, everywhere), line, "", _FAST)
+            line = builder.fmul(_spread(builder, values[2], line.type), line, "", _FAST)
             if accumulate:
                 line = builder.fadd(builder.load(to, align=8), line, "", _FAST)
             builder.store(line, to, align=8)
@@ -92,5 +105,34 @@ def _dot(_: Any, first: Any, i: Any, second: Any, j: Any) -> Any:
     return (signature, generate) if _are_fixed(first, second) else None
 
 
+@intrinsic
+def _products(_: Any, target: Any, i: Any, sign: Any, source: Any, a: Any, b: Any, c: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        to, index, factor, origin, first, last, start = values
+        block = ir.VectorType(ir.DoubleType(), BLOCK)
+
+        def at(kind: Any, array: Any, row: Any, column: Any) -> Any:
+            data = context.make_array(kind)(context, builder, array).data
+            offset = builder.add(builder.mul(row, row.type(kind.shape[-1])), column)
+            return builder.gep(data, [offset])
+
+        def add(sum_at: Any, scale: Any, line: Any) -> None:
+            product = builder.fmul(_spread(builder, scale, block), line, "", _FAST)
+            added = builder.fadd(builder.load(sum_at, align=8), product, "", _FAST)
+            builder.store(added, sum_at, align=8)
+
+        total = cgutils.alloca_once_value(builder, block(None))
+        with cgutils.for_range(builder, last, first) as loop:
+            line = builder.bitcast(at(source, origin, loop.index, start), block.as_pointer())
+            scale = builder.load(at(source, origin, loop.index, index))
+            add(total, scale, builder.load(line, align=8))
+        result = builder.bitcast(at(target, to, index, start), block.as_pointer())
+        add(result, factor, builder.load(total))
+
+    whole = types.int64
+    signature = types.none(target, whole, types.float64, source, whole, whole, whole)
+    return (signature, generate) if _are_fixed(target, source) else None
+
+
 if not config.DISABLE_JIT:
-    add_line, set_line, dot_lines = _add, _set, _dot
+    add_line, set_line, dot_lines, add_products = _add, _set, _dot, _products

@@ -143,3 +143,10 @@ def place_of_largest(values: Array) -> int:
         if values[i] > values[best]:
             best = i
     return best
+
+
+@kernel
+def turn(a: Triple, heading: complex) -> Triple:
+    """About the vertical."""
+    level = complex(a[0], a[1]) * heading
+    return level.real, level.imag, a[2]

@@ -13,7 +13,7 @@ from sbip.estimation.drives import friction_sign
 from sbip.estimation.history import remember
 from sbip.estimation.records import Ahead, Commands, DriveModel, GearFit, Reading
 from sbip.planning.gait import is_airborne
-from sbip.planning.records import FootState, Schedule, Stride
+from sbip.planning.records import FootState, Planning
 from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
 from sbip_kernels.vectors import (
@@ -26,6 +26,7 @@ from sbip_kernels.vectors import (
     minus,
     rotate,
     row,
+    shorten,
     total,
     triple,
 )
@@ -33,11 +34,9 @@ from wbc.records import FAILED, Dynamics, Result
 
 _SLOWEST_LOOP = 0.003  # s: a drive's own loop must be stable though it acts only this often
 _QUICKEST_SPRING = 0.02  # s: the least kd/kp, which leaves room for a lag in the torque
-_SOFTENING = 2.0  # per unit of sinkage ratio: a stiff damper on a spring makes the base surge
-_LABOURED = 0.8  # likewise, at full labour: slow knees have no torque to spend against it
-_PULL = 0.6  # a stance damper's reference, from the base's motion towards the wanted
 _LEVEL_SHANK = 0.1  # per height²: keeps a hip's speed finite where the knee cannot lower the foot
-_GOVERNOR = 6.0  # times more damping, of the speed by which the ground makes a joint too fast
+_GOVERNOR = 3.0  # times more damping, of the speed by which the ground makes a joint too fast
+_PLANNED = 0.75  # of a damper's aim. The rest is the goal's velocity: a plan starts from any error
 _EASING = 0.1  # rad per time scale
 _LARGEST_ERROR = 0.5  # rad
 _LARGEST_STEP = 0.4  # of a torque limit, from one tick to the next
@@ -53,8 +52,7 @@ def command_drives(
     gears: GearFit,
     dynamics: Dynamics,
     ahead: Ahead,
-    stride: Stride,
-    schedule: Schedule,
+    planning: Planning,
     paths: JointPaths,
     demand: Demand,
     result: Result,
@@ -65,17 +63,16 @@ def command_drives(
         total(result.torque) + total(result.acceleration)
     ):
         return False
-    command = commands.now
+    command, schedule, stride = commands.now, planning.schedule, planning.stride
     for leg in range(4):
         airborne = is_airborne(schedule.state[leg])
         reference = 0.0, 0.0, 0.0
         stiffness, damping = tuning.swing_stiffness, tuning.stance_damping
         if airborne:
-            firmness = demand.swing_firmness
-            stiffness, damping = firmness * stiffness, firmness * tuning.swing_damping
+            damping = tuning.swing_damping
         else:
-            reference = stance_speeds(leg, body, dynamics, ahead, stride, schedule, demand)
-            damping /= 1 + _SOFTENING * stride.give + _LABOURED * demand.labour
+            reference = stance_speeds(leg, body, dynamics, ahead, planning)
+            damping /= 1 + 2 * stride.elastic * body.weight / (2 * body.height)
         for n in range(3):
             joint = body.leg_joints[leg, n]
             angle, now = dynamics.q[7 + joint], dynamics.v[6 + joint]
@@ -100,7 +97,7 @@ def command_drives(
             # A drive is not told to go past its rated speed: the torque asks for the rest.
             rated = clip(speed, -body.speed_limit[joint], body.speed_limit[joint])
             losses, speed = losses + kd * (speed - rated), rated
-            strongest = demand.limits.torque[joint]
+            strongest = tuning.torque_share * body.torque_limit[joint]
             torque = clip(result.torque[joint] + losses, -strongest, strongest)
             step = _LARGEST_STEP * strongest if commands.count > 0 else math.inf
             # Where the drive's spring is dropped, as at a landing, let go of its torque by steps.
@@ -139,22 +136,22 @@ def stance_speeds(
     body: Body,
     dynamics: Dynamics,
     ahead: Ahead,
-    stride: Stride,
-    schedule: Schedule,
-    demand: Demand,
+    planning: Planning,
 ) -> Triple:
     """What a stance leg's dampers expect of its joints.
 
     A load hardly turns the hip. Where the ground gives, the knee alone would open, and sweep the
     foot out from under the trunk. So the hip goes with it, to send the foot straight down.
     """
+    schedule, stride, setpoint = planning.schedule, planning.stride, planning.setpoint
     sinking = ahead.sinkage_rate[leg]
     if schedule.state[leg] == FootState.SEARCHING:
         sinking = max(sinking, stride.landing_speed)
     rolling = cross(row(dynamics.foot_spin, leg), (0.0, 0.0, body.foot_radius))
-    spin = triple(demand.spin)  # the measured one is late, and would feed a roll
-    climb = ahead.velocity[2] + _PULL * (demand.climb - ahead.velocity[2])
-    level = flat(triple(ahead.velocity)) + demand.pull
+    spin = triple(planning.horizon.spin)  # the measured one is late, and would feed a roll
+    climb = planning.trunk.climb + _PLANNED * (setpoint.velocity[2] - planning.trunk.climb)
+    level = flat(triple(setpoint.velocity))
+    level += (1 - _PLANNED) * shorten(planning.goal.velocity * ahead.heading - level, body.pace / 3)
     carried = add((level.real, level.imag, climb), cross(spin, row(dynamics.foot_position, leg)))
     motion = minus((rolling[0], rolling[1], -sinking), carried)  # the foot's, from the trunk
 
@@ -164,7 +161,7 @@ def stance_speeds(
     knee = inverse[leg, 2, 0], inverse[leg, 2, 1], inverse[leg, 2, 2]
     giving = dynamics.v[6 + body.leg_joints[leg, 2]] - dot(knee, motion)
     rise = giving * knee[2] / (knee[2] ** 2 + _LEVEL_SHANK / body.height**2)
-    share = 1.0 if schedule.state[leg] == FootState.SEARCHING else demand.plumb
+    share = 1.0 if schedule.state[leg] == FootState.SEARCHING else 0.5
     plumb = add(motion, (0.0, 0.0, share * rise))
     return dot(side, plumb), dot(hip, plumb), dot(knee, motion)
 

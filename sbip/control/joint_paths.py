@@ -3,24 +3,26 @@
 import math
 
 from sbip.core.tuning import Tuning
-from sbip.estimation.records import Ahead
+from sbip.estimation.records import Ahead, Relief
+from sbip.planning.economy import STRONGEST
 from sbip.planning.gait import is_airborne
-from sbip.planning.obstacles import LEAST_DUNE
-from sbip.planning.records import Caution, Schedule, Swing
+from sbip.planning.records import Goal, Schedule, Swing
 from sbip.robot.body import Body
 from sbip.robot.envelope import EMERGENCY_SPEED
-from sbip.robot.kinematics import Frame, follow, foot_drift, joints_for, place_leg, step_towards
+from sbip.robot.kinematics import follow, foot_drift, of_leg, place_leg, step_towards
 from sbip_kernels.compiled import kernel
-from sbip_kernels.structs import Array, FootVectors, Struct
+from sbip_kernels.structs import FootVectors, Struct
 from sbip_kernels.vectors import (
     Triple,
     add,
     clip,
     cross,
+    flat,
+    length,
     minus,
-    moved,
     row,
     set_row,
+    shorten,
     times,
     triple,
     unrotate,
@@ -29,11 +31,7 @@ from wbc.records import Dynamics
 
 BRAKING_TIME = 0.05  # time scales in which a joint meets its speed limit
 _LEAST_DROP = 0.27  # of the height, below the hip: nearer, a leg cannot move its foot sideways
-_NUDGE = 0.15  # a hurry that is no emergency
-_FEW_STUMBLES = 1.5  # nor is a lone stumble on a dune, which gives way
-_LOOSE = 0.3  # of the trunk's spin, that a foot then goes along with: fighting it adds to it
-_STRONGEST = 0.8  # of a joint's torque
-_STAND_IN_SPEED = 0.55  # of a labouring knee's lag in speed, that the hip makes up for
+_DIRE = 0.2  # of the height: a surprise, or a time scale's error, for which joints give their all
 
 
 class JointPaths(Struct):
@@ -42,17 +40,6 @@ class JointPaths(Struct):
     speeds: FootVectors
     accelerations: FootVectors
     speed_share: float  # of each joint's limit, that may be asked for
-
-
-@kernel
-def of_leg(values: Array, first: int, leg: int, body: Body) -> Triple:
-    """A leg's three entries of a vector whose joints start at `first`."""
-    joints = body.leg_joints
-    return (
-        values[first + joints[leg, 0]],
-        values[first + joints[leg, 1]],
-        values[first + joints[leg, 2]],
-    )
 
 
 @kernel
@@ -70,15 +57,6 @@ def speed_range(joint: int, angle: float, body: Body, paths: JointPaths) -> tupl
 
 
 @kernel
-def _in_place_of_knee(jacobian: Frame, body: Body) -> Triple:
-    """The hip's turn that swings a foot as far as a radian of the knee would.
-
-    A hip that keeps to its own path while the knee lags puts the foot down short, or long.
-    """
-    return joints_for((jacobian[0], jacobian[1], (0.0, 0.0, 0.0)), jacobian[2], body)
-
-
-@kernel
 def _below_hip(leg: int, foot: Triple, body: Body) -> Triple:
     """A foot's place in the base frame, lowered to where the leg can work.
 
@@ -87,8 +65,17 @@ def _below_hip(leg: int, foot: Triple, body: Body) -> Triple:
     """
     side = row(body.links.origin, 1 + 3 * leg)
     room = body.leg_offset**2 + (_LEAST_DROP * body.height) ** 2 - (foot[1] - side[1]) ** 2
-    highest = body.hip[leg, 2] - max(_LEAST_DROP * body.height, body.shortest_leg)
+    highest = body.hip[leg, 2] - max(_LEAST_DROP * body.height, body.folded_leg)
     return foot[0], foot[1], min(foot[2], highest, side[2] - math.sqrt(max(room, 0.0)))
+
+
+@kernel
+def _within_reach(foot: Triple, hip: Triple, body: Body) -> Triple:
+    """It is better to land short than late, by up to a third of the way."""
+    way = minus(foot, hip)
+    room = math.sqrt(max(body.longest_leg**2 - way[2] ** 2, 0.0))
+    level = shorten(flat(way), max(room, 2 / 3 * length(flat(way))))
+    return add(hip, (level.real, level.imag, way[2]))
 
 
 @kernel
@@ -97,22 +84,23 @@ def aim_joints(
     tuning: Tuning,
     dynamics: Dynamics,
     ahead: Ahead,
-    caution: Caution,
+    relief: Relief,
+    goal: Goal,
     schedule: Schedule,
     swing: Swing,
     paths: JointPaths,
 ) -> None:
     rotation, joints, time = dynamics.rotation, body.leg_joints, braking_time(body)
-    stumbling = caution.alert * max(1 - caution.dune / LEAST_DUNE, caution.stumbles > _FEW_STUMBLES)
-    need = min(2 * max(stumbling, caution.hurry - _NUDGE), 1.0)
-    paths.speed_share = tuning.speed_share + need * (EMERGENCY_SPEED - tuning.speed_share)
+    need = min((relief.startle + goal.error * body.time_scale) / (_DIRE * body.height), 1.0)
+    paths.speed_share = tuning.speed_share + need * need * (EMERGENCY_SPEED - tuning.speed_share)
     for leg in range(4):
         if not is_airborne(schedule.state[leg]):
             set_row(paths.on_path, leg, of_leg(dynamics.q, 7, leg, body))
             continue
-        arm = minus(
-            add(row(swing.position, leg), (0.0, 0.0, body.foot_radius)), triple(ahead.position)
-        )
+        centre = add(row(swing.position, leg), (0.0, 0.0, body.foot_radius))
+        if schedule.progress[leg] > 0.5:
+            centre = _within_reach(centre, row(ahead.hip, leg), body)
+        arm = minus(centre, triple(ahead.position))
         foot = _below_hip(leg, unrotate(rotation, arm), body)
         lower, upper = of_leg(body.lower, 0, leg, body), of_leg(body.upper, 0, leg, body)
         angles = step_towards(leg, foot, row(paths.on_path, leg), lower, upper, body)
@@ -122,7 +110,7 @@ def aim_joints(
         b = speed_range(joints[leg, 1], angles[1], body, paths)
         c = speed_range(joints[leg, 2], angles[2], body, paths)
         slowest, fastest = (a[0], b[0], c[0]), (a[1], b[1], c[1])
-        carried = moved(triple(ahead.velocity), cross(triple(ahead.spin), arm), 1 - _LOOSE * need)
+        carried = add(triple(ahead.velocity), cross(triple(ahead.spin), arm))
         speeds = follow(
             jacobian,
             unrotate(rotation, minus(row(swing.velocity, leg), carried)),
@@ -139,13 +127,10 @@ def aim_joints(
         )
         accelerations = follow(jacobian, wanted, least, most, body)
         set_row(paths.on_path, leg, angles)
-        knee, hip = joints[leg, 2], times(caution.labour, _in_place_of_knee(jacobian, body))
-        lag, lag_rate = angles[2] - dynamics.q[7 + knee], speeds[2] - dynamics.v[6 + knee]
         for n in range(3):
-            joint, speed = joints[leg, n], speeds[n] + _STAND_IN_SPEED * hip[n] * lag_rate
-            paths.angles[leg, n] = clip(angles[n] + hip[n] * lag, lower[n], upper[n])
-            paths.speeds[leg, n] = clip(speed, slowest[n], fastest[n])
+            joint = joints[leg, n]
+            paths.angles[leg, n], paths.speeds[leg, n] = angles[n], speeds[n]
             limit = (
-                _STRONGEST * body.torque_limit[joint] / dynamics.mass_matrix[6 + joint, 6 + joint]
+                STRONGEST * body.torque_limit[joint] / dynamics.mass_matrix[6 + joint, 6 + joint]
             )
             paths.accelerations[leg, n] = clip(accelerations[n], -limit, limit)

@@ -5,9 +5,11 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from sbip.control import seams, tick
 from sbip.control.driver_check import DriverCheck, posture_mistake
+from sbip.control.replanning import TermMaker, replanning_stages
 from sbip.control.report import report
 from sbip.control.senses import Senses, gate, new_records
 from sbip.control.status import Status, pooled_ground
@@ -16,12 +18,13 @@ from sbip.core.signals import Ground, JointCommand, Measurement, Pose, State, Ve
 from sbip.estimation.gate import COMPLAINTS, Verdict
 from sbip.estimation.payload import Footing
 from sbip.planning.choices import CONTACTS, GAITS, PLANNERS, SOLVERS, Gait
+from sbip.planning.forecast import NamedWeights
 from sbip.planning.headway import REASONS
-from sbip.planning.mpc import adopt_solution
 from sbip.planning.records import Planning
 from sbip.rising.machine import TIPPED, Rising, is_overturned
 from sbip.rising.modes import Mode
 from sbip.robot import Robot
+from sbip.robot.motors import scarcity
 from sbip_kernels.linking import kernel_calls, link, machine_code, prepare
 from wbc.dynamics import RigidBodies
 from wbc.levels import UserTask, solve_with_tasks
@@ -32,7 +35,6 @@ _STILL = Velocity()
 _PATIENCE = 0.02  # s for which the last good command may be repeated
 _REPEATED = 3  # times as long while a driver stamps its last sample anew: they come in bursts
 _FAULT_DAMPING = 0.3  # of each torque limit, at a radian per time scale
-_BASELINE_SWAY_WEIGHT = 0.15  # with a wrong model of the ground, chasing sway harder costs speed
 _CARRIED = "the robot hangs or is carried: its legs keep still until its feet bear it"
 
 
@@ -44,8 +46,8 @@ class LocomotionController(Senses):
             stands until the feet clearly contradict it.
         gait: a name, or a `Gait` of your own.
         planner: "soft" plans with the SBIP; "lip" is the same but for the MPC's model, which takes
-            the ground as rigid; "rigid" takes it so throughout; "nonlinear" also optimises the
-            vertical motion and the timing, slower than real time. Or a function of your own.
+            the ground as rigid; "rigid" takes it so throughout; "nonlinear" does not linearise
+            that model, and is slower than real time. Or a function of your own.
         contact: "rigid" takes stance feet as fixed in the whole-body controller.
         rate: the nominal calls per second. The observations' own times rule.
         solver: the QP back end.
@@ -78,8 +80,6 @@ class LocomotionController(Senses):
             if not (part is None or callable(part)):
                 raise InputError(f"{what}_estimator must be a function or None, not {part!r}")
         self._records = r = new_records(robot, ground, rate, tuning)
-        if "rigid" in (planner, contact) and "sway_weight" not in {*robot.tuning, *(tuning or ())}:
-            r.tuning.sway_weight = _BASELINE_SWAY_WEIGHT
         self._settings: tuple[Any, ...] = (
             robot,
             ground,
@@ -96,6 +96,9 @@ class LocomotionController(Senses):
         self._planner, self._is_rigid = planner, planner == "rigid"
         self._most_repeats = max(2, round(_PATIENCE * rate))
         self._tasks: list[UserTask] = []
+        self._terms: list[TermMaker] = []
+        self.weights = NamedWeights(r.weights)
+        """The MPC's, by the names of its terms. Set one at any time."""
         self._task_inputs = seams.TaskInputs(r.dynamics.record)
         self._command = r.commands.now
         self._command[3] = self._fault_damping = (
@@ -121,22 +124,9 @@ class LocomotionController(Senses):
     def _link(self) -> None:
         """Make the tick, with what stands in for our own stages."""
         r = self._records
-        stages: dict[str, Callable[..., Any]] = {}
+        stages = replanning_stages(self._planner, self._solver, self._terms, r)
         if self._tasks or self._solver != "compiled":
             stages["solve_step"] = self._solve_plainly
-        if self._solver == "osqp":
-            from sbip.planning.osqp_qp import solve_with_osqp
-
-            stages["solve_problem"] = solve_with_osqp
-        if self._planner == "nonlinear":
-            from sbip.planning.nonlinear import NonlinearPlanner
-
-            adopt = machine_code(adopt_solution)
-            refine = NonlinearPlanner(r.body, r.tuning, r.ahead, r.terrain, r.planning).refine
-            stages["adopt_solution"] = lambda *records: adopt(*records) and (refine() or True)
-        elif callable(self._planner):
-            stages["solve_problem"] = lambda *_: None
-            stages["adopt_solution"] = seams.planner_stage(self._planner, r)
         if self._ground_estimator is not None:
             stages["observe"] = seams.ground_stage(
                 self._ground_estimator, machine_code(tick.observe)
@@ -152,7 +142,10 @@ class LocomotionController(Senses):
 
     def restart(self) -> None:
         """`reset`, of the walking alone: the gait, the pose and the mode stay."""
+        weights, heat = bytes(self._records.weights), self._records.orders.scarcity.copy()
         self._records.restore(self._fresh)
+        self._records.weights.restore(weights)
+        self._records.orders.scarcity = heat
         self._fault: str | None = None
         self._trouble: str | None = None
         self._repeats, self._carried = 0, False
@@ -171,12 +164,13 @@ class LocomotionController(Senses):
         )
         twin._planner, twin._state_estimator, twin._ground_estimator = copy.deepcopy(parts, memo)
         twin._tasks, twin._check = list(self._tasks), copy.deepcopy(self._check)
+        twin._terms = list(self._terms)
         twin._fault, twin._trouble = self._fault, self._trouble
         twin._repeats, twin._carried = self._repeats, self._carried
         twin.gait, twin.pose = self.gait, self.pose
         twin.rising = copy.deepcopy(self.rising)
-        twin._records.restore(bytes(self._records))
         twin._link()
+        twin._records.restore(bytes(self._records))
         return twin
 
     @property
@@ -259,6 +253,23 @@ class LocomotionController(Senses):
             raise InputError(f"{rows!r} is not among the added tasks")
         self._tasks = [task for task in self._tasks if task.rows != rows]
         self._link()
+
+    def add_term(self, make: TermMaker) -> None:
+        """Add a cost or a constraint of your own to the MPC. `make` is called for each plan."""
+        if callable(self._planner):
+            raise InputError("a term joins the MPC, and your own planner has taken its place")
+        self._terms.append(make)
+        self._link()
+
+    def remove_term(self, make: TermMaker) -> None:
+        if make not in self._terms:
+            raise InputError(f"{make!r} is not among the added terms")
+        self._terms.remove(make)
+        self._link()
+
+    def spare_motors(self, temperatures: ArrayLike) -> None:
+        """Given each motor's °C, the MPC prices its heat by how little room is left for more."""
+        self._records.orders.scarcity = scarcity(temperatures)
 
     def _solve_plainly(
         self, _: Dynamics, limits: Limits, request: Request, __: object, result: Result

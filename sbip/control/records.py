@@ -19,10 +19,11 @@ from sbip.estimation.records import (
     Payload,
     Prediction,
     Reading,
+    Relief,
     SpeedModel,
     Terrain,
 )
-from sbip.planning.records import Orders, Planning
+from sbip.planning.records import Orders, Planning, Scratch, Weights
 from sbip.robot.body import Body
 from sbip_kernels.structs import Struct
 from wbc.records import Dynamics, Result
@@ -30,9 +31,11 @@ from wbc.step import Workspace
 
 
 class Records(Struct):
-    workspace: Workspace  # first, where memory is aligned
+    scratch: Scratch  # these two first, where memory is aligned
+    workspace: Workspace
     body: Body
     tuning: Tuning
+    weights: Weights
     orders: Orders
     observation: Observation
     kalman: BaseFilter
@@ -47,6 +50,7 @@ class Records(Struct):
     ground: GroundFit
     terrain: Terrain
     rigid_terrain: Terrain
+    relief: Relief
     prediction: Prediction
     dynamics: Dynamics
     ahead: Ahead

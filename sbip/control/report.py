@@ -4,6 +4,7 @@ from sbip.control.records import Records
 from sbip.control.telemetry import Telemetry
 from sbip.control.tracking import spring_and_damper
 from sbip.estimation.kalman import in_world, turned
+from sbip.estimation.relief import DEVIATIONS
 from sbip.planning.gait import is_airborne
 from sbip_kernels.compiled import kernel
 from sbip_kernels.vectors import copy, flat, row, set_row, store, triple
@@ -24,14 +25,13 @@ def report(records: Records, out: Telemetry) -> None:
     store(out.estimated_normal, turned(frame, triple(terrain.normal)))
     out.walking, out.top_speed = schedule.clock.walking, planning.stride.top_speed
     out.estimated_friction, out.estimated_mass = terrain.friction, records.payload.mass
-    out.estimated_delay, out.alert = records.drives.delay, planning.caution.alert
+    out.estimated_delay = records.drives.delay
+    out.alert = min(DEVIATIONS * records.relief.doubt / records.tuning.high_step, 1.0)
     out.estimated_gear_loss = records.gears.loss
     store(out.estimated_gyro_bias, triple(records.kalman.gyro_bias))
     store(out.estimated_accelerometer_bias, triple(records.kalman.accelerometer_bias))
     store(out.velocity_deviation, triple(estimate.velocity_doubt))
-    com = flat(triple(ahead.com)) + goal.lag
-    height = planning.trunk.height + ahead.com[2] - ahead.position[2]
-    store(out.planned_com, in_world(frame, (com.real, com.imag, height)))
+    store(out.planned_com, in_world(frame, triple(planning.setpoint.com)))
     out.planned_zmp[0], out.planned_zmp[1], _ = in_world(frame, (plan.zmp.real, plan.zmp.imag, 0.0))
     for n in range(3):
         joint = records.body.leg_joints[0, n]
@@ -70,4 +70,4 @@ def report(records: Records, out: Telemetry) -> None:
         )
     copy(out.slacks, result.slacks)
     out.solver_iterations, out.solver_capped = result.iterations, result.outcome == CAPPED
-    out.planner_capped, out.replanned = planning.solution.capped, plan.made_at == ahead.time
+    out.planner_capped, out.replanned = records.scratch.solution.capped, plan.made_at == ahead.time

@@ -9,8 +9,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from sbip.control.records import Records
 from sbip.control.senses import odometry_state
+from sbip.control.tracking import spring_and_damper
 from sbip.core.signals import Array, Ground, Measurement, State, Velocity
-from sbip.planning.records import INTERVALS, FootState
+from sbip.core.tuning import checked_value
+from sbip.planning.balance import balance
+from sbip.planning.records import FootState
+from sbip.planning.terms import grip
 from wbc.records import Dynamics
 
 
@@ -31,16 +35,31 @@ class Situation:
     """Seconds until each foot is next due to land."""
     stance_time: float
     """How long a foot then stays down."""
+    grounds: tuple[Ground, ...]
+    """Under each foot, as are the next two."""
+    rebound: Array
+    """One for a spring, and zero for soil that stays down."""
+    surface: Array
+    """The height of the undeformed ground."""
+    slope: Array
+    """Its gradient along x and y."""
+    doubt: float
+    """The standard deviation of its height where no foot has been."""
 
 
 @dataclass(frozen=True, eq=False)
 class Steps:
-    """What your own planner answers, horizontally and in world axes."""
+    """What your own planner answers, in world axes."""
 
     footholds: ArrayLike
     """x and y of each foot's next landing."""
     acceleration: ArrayLike
-    """Of the base. Two feet can give only the part along their line."""
+    """x and y, of the base. Two feet can give only the part along their line."""
+    forces: ArrayLike | None = None
+    """x, y and z of the ground's force on each foot, in place of a split of that acceleration."""
+    period: float | None = None
+    """Of a stride. Like the next, it is ours to choose unless given."""
+    clearance: float | None = None
 
 
 StateEstimator = Callable[[Measurement], State]
@@ -49,7 +68,8 @@ Planner = Callable[[Situation], Steps]
 
 
 def situation(r: Records) -> Situation:
-    clock, goal = r.planning.schedule.clock, r.planning.goal
+    clock, goal, terrain = r.planning.schedule.clock, r.planning.goal, r.terrain
+    laws = zip(terrain.compliance.tolist(), terrain.lag.tolist(), strict=True)
     return Situation(
         state=odometry_state(r),
         feet=r.estimate.foot.copy(),
@@ -58,6 +78,11 @@ def situation(r: Records) -> Situation:
         command=Velocity(goal.limited_velocity.real, goal.limited_velocity.imag, goal.yaw_rate),
         until_landing=(clock.landing - clock.phase) % 1 * clock.period + r.drives.delay,
         stance_time=clock.period * (1 - clock.landing + clock.transfer),
+        grounds=tuple(Ground(*spring_and_damper(r.body, *law), terrain.friction) for law in laws),
+        rebound=r.ground.rebound.copy(),
+        surface=terrain.surface + terrain.cover,
+        slope=np.array([terrain.slope.real, terrain.slope.imag]),
+        doubt=r.relief.doubt,
     )
 
 
@@ -99,22 +124,37 @@ def ground_stage(
 def planner_stage(planner: Planner, r: Records) -> Callable[..., bool]:
     """In place of `adopt_solution`."""
 
+    usual = r.tuning.copy()
+
     def stage(*_: Any) -> bool:
-        steps, plan = planner(situation(r)), r.planning.plan
+        steps = planner(situation(r))
         if not isinstance(steps, Steps):
             raise TypeError(f"planner must return sbip.Steps, not {steps!r:.60}")
-        footholds, acceleration = (
-            np.array(steps.footholds, float),
-            np.array(steps.acceleration, float),
+        footholds, acceleration, forces = (
+            np.array(each, float)
+            for each in (
+                steps.footholds,
+                steps.acceleration,
+                np.zeros((4, 3)) if steps.forces is None else steps.forces,
+            )
         )
-        if (footholds.shape, acceleration.shape) != ((4, 2), (2,)):
-            raise TypeError("Steps takes four footholds and one acceleration, each as x and y")
-        if not np.isfinite(footholds.sum() + acceleration.sum()):
+        if (footholds.shape, acceleration.shape, forces.shape) != ((4, 2), (2,), (4, 3)):
+            raise TypeError(
+                "Steps takes four footholds and one acceleration, each as x and y, "
+                "and four forces as x, y and z"
+            )
+        timing = {"stride_period": steps.period, "step_height": steps.clearance}
+        numbers = footholds.sum(), acceleration.sum(), forces.sum(), *filter(None, timing.values())
+        if not np.isfinite(numbers).all():
             return False
-        plan.made_at, plan.time[:] = r.ahead.time, np.linspace(0, 1, INTERVALS + 1)
-        plan.base_velocity[:] = complex(*r.ahead.velocity[:2]) + plan.time * complex(*acceleration)
-        plan.foothold[:], plan.load_factor[:] = footholds @ [1, 1j], 1
-        return True
+        for key, value in timing.items():
+            size = r.body.mass, r.body.height
+            setattr(
+                r.tuning, key, usual[key] if value is None else checked_value(key, value, *size)
+            )
+        given, friction = None if steps.forces is None else forces, grip(r.terrain, r.relief)
+        records = r.body, r.tuning, r.dynamics, r.ahead, r.planning
+        return balance(footholds, acceleration, given, friction, *records)
 
     return stage
 

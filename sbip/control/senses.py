@@ -14,6 +14,7 @@ from sbip.core.tuning import check_keys, derive_tuning
 from sbip.estimation.fixes import take_fix, world_covariance
 from sbip.estimation.gate import Verdict, take_measurement, take_state
 from sbip.estimation.ground import start_ground
+from sbip.planning.terms import weigh
 from sbip.robot import Robot
 from sbip.robot.body import describe_body
 
@@ -37,6 +38,7 @@ def new_records(
     r = Records()
     r.tuning.restore(bytes(derive_tuning(given, robot.mass, robot.standing_height)))
     describe_body(robot, rate, r.body)
+    weigh(r.body, r.tuning, r.weights)
     r.expectation.contact[:] = 1
     r.terrain.normal[2] = r.reading.q[6] = 1
     r.reading.q[7:], r.reading.rotation = robot.standing[7:], np.eye(3)

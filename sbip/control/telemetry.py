@@ -37,7 +37,7 @@ class Telemetry(Struct):
     planner_capped: bool
     replanned: bool
     foot_states: Annotated[Bytes, 4]  # each a FootState
-    alert: float  # 0 to 1: how high the steps are, after a stumble
+    alert: float  # 0 to 1: the doubt in the ground's height, as a share of a high step
     estimated_rebound: Annotated[Array, 4]  # 1 for a spring, 0 for soil that stays down
     estimated_delay: float
     estimated_armature: Annotated[Array, 3]  # of the first leg, hip to knee, as are the next two

@@ -23,16 +23,16 @@ from sbip.estimation.motion import expect_from_motion
 from sbip.estimation.odometry import estimate_base
 from sbip.estimation.payload import estimate_payload
 from sbip.estimation.prediction import locate, predict
+from sbip.estimation.relief import map_relief
 from sbip.estimation.speeds import correct_speeds
 from sbip.estimation.terrain import assume_rigid, map_terrain
-from sbip.planning.box_qp import solve_problem
-from sbip.planning.caution import take_caution
+from sbip.planning.dual_qp import solve_program
 from sbip.planning.expectation import expect
 from sbip.planning.gait import advance_gait
 from sbip.planning.goal import govern
 from sbip.planning.headway import judge_headway
-from sbip.planning.mpc import adopt_solution, is_due, pose_problem
-from sbip.planning.preview import look_ahead
+from sbip.planning.horizon import look_ahead
+from sbip.planning.mpc import adopt_solution, follow_plan, is_due, pose_program
 from sbip.planning.stride import choose_stride
 from sbip.planning.swing import move_swing
 from sbip.planning.trunk import aim_trunk
@@ -51,9 +51,11 @@ def act(r: Records, asked: Velocity, rigid: bool, find_dynamics: Callable[[], No
     """From what is believed to the drives' command; or why the last command must stand."""
     find_dynamics()
     if plan_motion(asked.forward, asked.lateral, asked.yaw, rigid, r):
-        p = r.planning
-        solve_problem(p.problem, p.solution)
-        if not adopt_solution(r.body, r.ahead, p.preview, p.problem, p.solution, p.plan):
+        s, p = r.scratch, r.planning
+        pose_mpc(rigid, r)
+        solve_program(s.program, s.solution)
+        if not adopt_solution(r.body, r.dynamics, r.ahead, s.model, s.solution, p.schedule,
+                              p.horizon, p.plan):
             return "the planner found no solution"
     request_motion(r)
     solve_step(r.dynamics, r.demand.limits, r.demand.request, r.workspace, r.result)
@@ -79,6 +81,7 @@ def observe(r: Records) -> None:
 def map_and_predict(r: Records) -> int:
     body, reading, expected, estimate = r.body, r.reading, r.expectation, r.estimate
     map_terrain(body, r.tuning, reading, expected, r.contacts, estimate, r.ground, r.terrain)
+    map_relief(body, r.tuning, reading, expected, r.contacts, estimate, r.terrain, r.relief)
     footing = estimate_payload(body, reading, r.legs, expected, r.contacts, estimate, r.payload)
     predict(body, reading, r.commands, r.drives, estimate, r.terrain, expected, r.prediction)
     return footing
@@ -86,46 +89,54 @@ def map_and_predict(r: Records) -> int:
 
 @kernel
 def plan_motion(forward: float, lateral: float, yaw: float, rigid: bool, r: Records) -> bool:
-    """True if it has posed the MPC a new problem."""
+    """True if the MPC is due. Its horizon is then ready."""
     body, tuning, orders, reading, ahead = r.body, r.tuning, r.orders, r.reading, r.ahead
-    p, terrain, expected = r.planning, r.rigid_terrain if rigid else r.terrain, r.expectation
-    caution, goal, stride, schedule, plan = p.caution, p.goal, p.stride, p.schedule, p.plan
+    p, terrain, relief = r.planning, r.rigid_terrain if rigid else r.terrain, r.relief
+    goal, stride, schedule, plan = p.goal, p.stride, p.schedule, p.plan
     locate(body, reading, r.payload, r.prediction, r.dynamics, ahead)
     if rigid:
-        assume_rigid(body, tuning, reading, r.contacts, r.estimate, expected, r.terrain, terrain)
-    take_caution(body, tuning, ahead, r.contacts, r.terrain, goal, schedule, p.swing, caution)
-    judge_headway(forward, lateral, yaw, body, tuning, ahead, r.terrain, caution, goal, p.headway)
-    due = is_due(tuning, ahead, plan)
-    if due:
-        choose_stride(body, tuning, orders, r.drives, ahead, terrain, caution, goal, schedule,
+        assume_rigid(body, tuning, reading, r.contacts, r.estimate, r.expectation, r.terrain,
+                     terrain)
+    judge_headway(forward, lateral, yaw, body, tuning, ahead, r.terrain, relief, goal, p.headway)
+    if is_due(tuning, ahead, schedule, plan):
+        choose_stride(body, tuning, orders, r.drives, ahead, terrain, relief, goal, schedule,
                       stride)
-    govern(body, tuning, orders, reading, r.estimate, terrain, caution, p.headway, stride,
-           schedule, goal)
-    advance_gait(body, tuning, orders, ahead, r.contacts, terrain, goal, stride, plan, schedule)
-    move_swing(body, tuning, ahead, terrain, caution, stride, schedule, plan, p.swing)
-    aim_trunk(body, tuning, orders, r.dynamics, ahead, terrain, caution, goal, stride, schedule,
-              p.swing, p.trunk)
-    expect(body, r.drives, r.estimate, ahead, r.terrain, schedule, p.swing, r.result, expected)
-    if due:
-        look_ahead(body, tuning, orders, ahead, terrain, caution, goal, stride, schedule, p.swing,
-                   p.trunk, p.preview)
-        pose_problem(body, tuning, caution, stride, schedule, p.preview, plan, p.problem)
-    return due
+    govern(body, tuning, orders, reading, r.estimate, terrain, relief, p.headway, stride, schedule,
+           goal)
+    advance_gait(body, tuning, orders, ahead, r.contacts, terrain, goal, stride, schedule)
+    move_swing(body, tuning, ahead, terrain, relief, stride, schedule, plan, p.swing)
+    aim_trunk(body, tuning, orders, r.dynamics, ahead, terrain, goal, stride, schedule, p.trunk)
+    if not is_due(tuning, ahead, schedule, plan):
+        return False
+    if plan.made_at > 0:
+        follow_plan(body, ahead, plan, p.setpoint)
+    look_ahead(body, r.dynamics, ahead, terrain, relief, goal, stride, schedule, p.swing,
+               p.trunk, p.horizon)
+    return True
+
+
+@kernel
+def pose_mpc(rigid: bool, r: Records) -> None:
+    terrain, s = r.rigid_terrain if rigid else r.terrain, r.scratch
+    pose_program(r.body, r.tuning, r.weights, r.orders, r.dynamics, r.ahead, terrain, r.relief,
+                 r.planning, s.model, s.program)
 
 
 @kernel
 def request_motion(r: Records) -> None:
     body, tuning, p = r.body, r.tuning, r.planning
-    aim_joints(body, tuning, r.dynamics, r.ahead, p.caution, p.schedule, p.swing, r.paths)
-    track(body, tuning, r.orders, r.dynamics, r.ahead, r.terrain, p.goal, p.schedule, r.paths,
-          p.trunk, p.plan, p.caution, r.demand)
+    follow_plan(body, r.ahead, p.plan, p.setpoint)
+    expect(body, r.drives, r.estimate, r.terrain, p.schedule, p.swing, p.setpoint, r.result,
+           r.expectation)
+    aim_joints(body, tuning, r.dynamics, r.ahead, r.relief, p.goal, p.schedule, p.swing, r.paths)
+    track(body, tuning, r.orders, r.dynamics, r.ahead, r.terrain, r.relief, p.schedule, r.paths,
+          p.setpoint, r.result.torque, r.demand)
 
 
 @kernel
 def send_command(r: Records) -> bool:
-    p = r.planning
     solved = command_drives(r.body, r.tuning, r.reading, r.drives, r.gears, r.dynamics, r.ahead,
-                            p.stride, p.schedule, r.paths, r.demand, r.result, r.commands)
+                            r.planning, r.paths, r.demand, r.result, r.commands)
     if solved:
         report(r, r.telemetry)
     return solved

@@ -54,7 +54,7 @@ class _Keyed(Struct):
 
 
 class Tuning(_Keyed):
-    """In SI units. The three that follow the ground and the speed are zero unless given."""
+    """In SI units. The four that follow the ground and the speed are zero unless given."""
 
     step_height: float = _key(
         _LENGTH,
@@ -65,11 +65,11 @@ class Tuning(_Keyed):
     )
     stride_period: float = _key(_TIME, 0, 1.2, 8, "From one landing of a foot to its next")
     top_speed: float = _key(_SPEED, 0, 0.02, 3, "A faster command is scaled down to this")
-    walking_height: float = _key(_LENGTH, 1, 0.55, 1.15, "Of the base, above firm ground")
+    walking_height: float = _key(_LENGTH, 0, 0.55, 1.15, "Of the base, above firm ground")
     transfer_time: float = _key(
-        _TIME, 0.2, 0.05, 1, "The least time in which load passes from foot to foot"
+        _TIME, 0.12, 0.05, 1, "The least time in which load passes from foot to foot"
     )
-    landing_speed: float = _key(_SPEED, 0.1, 0.01, 0.5, "The least speed at which a foot lands")
+    landing_speed: float = _key(_SPEED, 0.34, 0.01, 0.5, "The least speed at which a foot lands")
     pitch_with_slope: float = _key(
         _RATIO, 0.8, 0, 1, "The share of a slope ahead that the trunk follows"
     )
@@ -77,10 +77,10 @@ class Tuning(_Keyed):
         _RATIO, 0.4, 0, 1, "The share of a side slope that the trunk follows"
     )
     counter_pitch: float = _key(
-        _RATIO, 1.8, 0, 2, "How much of the swing legs' moment the trunk takes up by pitching"
+        _RATIO, 1.3, 0, 2, "How freely the trunk pitches against the swinging legs"
     )
-    acceleration: float = _key(_ACCELERATION, 0.26, 0.01, 0.6, "The fastest change of the command")
-    catch_up: float = _key(_RATE, 0.3, 0, 1.5, "The integral gain on the velocity's error")
+    acceleration: float = _key(_ACCELERATION, 0.4, 0.01, 0.6, "The fastest change of the command")
+    catch_up: float = _key(_RATE, 0.3, 0, 1.5, "The integral gain on velocity and tilt")
 
     high_step: float = _key(
         _LENGTH,
@@ -93,22 +93,27 @@ class Tuning(_Keyed):
     retry_time: float = _key(_TIME, 0.66, 0.3, 3, "The least time for a blocked foot's second try")
     give_up_time: float = _key(_TIME, 16, 4, 1e4, "How long it tries without getting anywhere")
 
+    energy_weight: float = _key(
+        _RATIO, 1, 0.1, 10, "The worth of the battery's energy, against that of tracking"
+    )
     replan_period: float = _key(_TIME, 0.1, 0.005, 0.5, "From one solve of the MPC to the next")
     sway_weight: float = _key(
-        _RATIO, 2.8, 0, 10, "The MPC's extra cost of sideways speed error, relative to the usual"
+        _RATIO, 1.5, 0, 10, "The MPC's extra cost of sideways speed error, relative to the usual"
     )
-    foothold_weight: float = _key(_RATIO, 0.11, 0.005, 10, "The MPC's cost of moving a foothold")
-    zmp_weight: float = _key(_RATIO, 0.06, 0.005, 10, "The MPC's cost of shifting the ZMP")
+    foothold_weight: float = _key(_RATIO, 0.5, 0.005, 10, "The MPC's cost of moving a foothold")
+    zmp_weight: float = _key(
+        _RATIO, 0.2, 0.005, 10, "The MPC's cost of shifting load, and so the ZMP"
+    )
 
-    height_bandwidth: float = _key(_RATE, 3, 0.5, 8, "Of the base's height loop")
-    attitude_bandwidth: float = _key(_RATE, 3.2, 0.5, 8, "Of the base's attitude loop")
+    height_bandwidth: float = _key(_RATE, 2.6, 0.5, 8, "At which the MPC restores the height")
+    attitude_bandwidth: float = _key(_RATE, 2.9, 0.5, 8, "At which the MPC restores the attitude")
     velocity_lead: float = _key(
-        _TIME, 0.27, 0.05, 1, "How far ahead the plan's velocity is aimed at"
+        _TIME, 0.3, 0.05, 1, "In which the trunk is brought to the plan's spin"
     )
     law_horizon: float = _key(_TIME, 0.18, 0.03, 1, "How far ahead the ground's law is taken")
-    swing_stiffness: float = _key(_STIFFNESS, 0.93, 0.05, 4, "The drives' kp in swing")
-    swing_damping: float = _key(_DAMPING, 0.12, 0.01, 0.6, "The drives' kd in swing")
-    stance_damping: float = _key(_DAMPING, 0.24, 0, 0.8, "The drives' kd in stance")
+    swing_stiffness: float = _key(_STIFFNESS, 1.5, 0.05, 4, "The drives' kp in swing")
+    swing_damping: float = _key(_DAMPING, 0.18, 0.01, 0.6, "The drives' kd in swing")
+    stance_damping: float = _key(_DAMPING, 0.18, 0, 0.8, "The drives' kd in stance")
     torque_share: float = _key(_RATIO, 0.98, 0.2, 1, "The share of each torque limit that is used")
     speed_share: float = _key(_RATIO, 0.88, 0.2, 1, "The share of each speed limit that is used")
 
@@ -116,8 +121,8 @@ class Tuning(_Keyed):
         _RATIO, 0.7, 0.05, 2, "Assumed until a foot slips, if the ground is not stated"
     )
     touch_force: float = _key(_FORCE, 0.06, 0.02, 0.4, "Tells of a landing, if nothing else does")
-    block_force: float = _key(_FORCE, 0.16, 0.03, 2, "Against a swing foot, tells of an obstacle")
-    force_filter: float = _key(_TIME, 0.043, 0.005, 0.2, "The time constant of the feet's forces")
+    block_force: float = _key(_FORCE, 0.09, 0.03, 2, "Against a swing foot, tells of an obstacle")
+    force_filter: float = _key(_TIME, 0.055, 0.005, 0.2, "The time constant of the feet's forces")
     slope_filter: float = _key(_TIME, 0.55, 0.1, 10, "The time constant of the ground's slope")
     odometry_delay: float = _key(
         _TIME, 0.2, 0.01, 0.6, "How long a landed foot is not trusted to be still"
@@ -140,16 +145,23 @@ def derive_tuning(given: Mapping[str, float], mass: float, height: float) -> Tun
     """For a robot of this mass and standing height."""
     tuning, given = Tuning(), check_keys(given)
     for name, key in KEYS.items():
-        scale = key.scale.of(mass, height)
-        least, most = key_range(key, mass, height)
-        if name in given and not least <= given[name] <= most:
-            unit = "" if key.scale is _RATIO else f" {key.scale.unit}"
-            raise InputError(
-                f"tuning.{name} must be between {least:g} and {most:g}{unit} for this robot, "
-                f"not {given[name]:g}"
-            )
-        setattr(tuning, name, given.get(name, key.default * scale))
+        usual = key.default * key.scale.of(mass, height)
+        setattr(
+            tuning, name, checked_value(name, given[name], mass, height) if name in given else usual
+        )
     return tuning
+
+
+def checked_value(name: str, value: float, mass: float, height: float) -> float:
+    key = KEYS[name]
+    least, most = key_range(key, mass, height)
+    if not least <= value <= most:
+        unit = "" if key.scale is _RATIO else f" {key.scale.unit}"
+        raise InputError(
+            f"tuning.{name} must be between {least:g} and {most:g}{unit} for this robot, "
+            f"not {value:g}"
+        )
+    return value
 
 
 def key_range(key: Key, mass: float, height: float) -> tuple[float, float]:

@@ -47,14 +47,16 @@ _PHASE_ODDS = 1.5
 _HEIGHT_ODDS, _HEIGHT_SPREAD = 1.5, 0.05  # the most, and the share of the height for one unit
 _LANDS, _LEAVES = 1.0, -0.5  # log-odds
 _PATIENCE = 0.16  # time scales for which a foot that should be down may go unfelt
-_DOUBTS = 2.5  # standard deviations that a blocking force must stand out by
+_DOUBTS = 1.2  # standard deviations that a blocking force must stand out by
+_HELD_BACK = 0.4  # of its planned speed: a foot that goes faster is not blocked
+_STOPPED = 0.4  # of the pace: a foot's speed that is a unit of log-odds against its landing
 _SLIPPING = 0.15  # of the pace
 _SOIL_DRAG, _SOIL_SLIP = 2.0, 0.5  # more of each, per unit of a print's depth over the height
 _SPRING_SLIP = 1.5  # per unit of sinkage ratio: such ground may give sideways too
 _KNEE_DEEP = 0.45  # the sinkage ratio at which a dragging knee resists as much as an obstacle
 _PLAY = 0.015  # rad of backlash, which the foot has at the leg's length
 FLEX_DOUBT = 0.5  # of the leg's give
-_AT_STOP = 0.01  # rad
+_AT_STOP, _NEAR_STOP = 0.01, 0.07  # rad
 _STANDING = 1e3  # s: the age of a contact that was there from the start
 
 
@@ -80,15 +82,17 @@ def sense_contacts(
         normal, force = triple(terrain.normal), row(contacts.force, leg)
         contacts.load[leg] = dot(force, normal)
         contacts.since_stop[leg] += reading.dt
-        at_stop = False
+        room = 0.0
         for n in range(3):
             joint = body.leg_joints[leg, n]
             angle = reading.q[7 + joint]
-            at_stop = min(body.upper_stop[joint] - angle, angle - body.lower_stop[joint]) < _AT_STOP
+            room = min(body.upper_stop[joint] - angle, angle - body.lower_stop[joint])
             # What a stop does to a joint reads as a force at the foot, until the filter forgets it.
-            contacts.since_stop[leg] *= not at_stop
+            contacts.since_stop[leg] *= room >= _AT_STOP
         reach = norm(minus(row(legs.foot, leg), rotate(reading.rotation, row(body.hip, leg))))
-        if at_stop and reach > body.longest_leg:  # `at_stop` is now the knee's
+        # An encoder's offset hides where the knee's stop is, so a landing must bend it to count.
+        straight = room < _NEAR_STOP and reach > body.longest_leg
+        if straight and room < _AT_STOP:
             contacts.load[leg] = 0.0  # it is the stop that holds the knee
         _weigh_sensor(leg, body, reading, contacts)
 
@@ -99,6 +103,9 @@ def sense_contacts(
         odds = (contacts.load[leg] - tuning.touch_force) / spread
         odds += _PHASE_ODDS * expectation.contact[leg]
         odds -= clip(above / (_HEIGHT_SPREAD * body.height + terrain.roughness), 0.0, _HEIGHT_ODDS)
+        motion = add(triple(estimate.velocity), row(legs.foot_velocity, leg))
+        if not contacts.touching[leg] and expectation.contact[leg] < 1:  # ground stops a foot
+            odds -= dot(motion, motion) / (_STOPPED * body.pace) ** 2
         contacts.age[leg] += reading.dt
         was_touching = contacts.touching[leg]
         if was_touching:
@@ -107,7 +114,10 @@ def sense_contacts(
             contacts.touching[leg] = contacts.unfelt[leg] <= max(patience, 0.0)
         else:  # a riser pushes sideways, and is nothing to stand on
             upward = expectation.contact[leg] >= 1 or force[2] > length(flat(force))
-            contacts.touching[leg], contacts.unfelt[leg] = odds > _LANDS and upward, 0.0
+            contacts.touching[leg], contacts.unfelt[leg] = (
+                odds > _LANDS and upward and not straight,
+                0.0,
+            )
         if contacts.touching[leg] != was_touching:
             contacts.age[leg] = 0.0
 
@@ -116,6 +126,10 @@ def sense_contacts(
         give = terrain.elastic[leg] * body.weight / (2 * body.height)
         blocking = tuning.block_force * (1 + _SOIL_DRAG * soil + (give / _KNEE_DEEP) ** 4)
         contacts.blocked[leg] = against > blocking + _DOUBTS * contacts.doubt[leg]
+        contacts.blocked[leg] &= (
+            inner(flat(motion), expectation.way[leg]) < _HELD_BACK * expectation.speed[leg]
+        )
+        contacts.blocked[leg] &= against > force[2]  # or it only drags on the ground
         contacts.blocked[leg] &= contacts.since_stop[leg] > 3 * tuning.force_filter
         _watch_slide(leg, body, tuning, reading, legs, estimate, terrain, contacts)
 

@@ -22,11 +22,11 @@ from sbip.estimation.records import (
     Reading,
 )
 from sbip.robot.body import Body
+from sbip.robot.envelope import available_torque
 from sbip_kernels.compiled import kernel
 from sbip_kernels.vectors import blend, clip
 
 _DELAY = 9  # its place among the unknowns; the motors' weakening comes after it
-_CORNER = 0.5  # of the speed limit: where a usual motor's torque begins to fall
 _SECANT = 0.004  # s either way, over which the torque's slope with the delay is taken
 _STICTION_SPEED = 0.06  # rad per time scale, below which dry friction fades
 # Standard deviations of the robot file's errors, in the robot's weight, height and time scale.
@@ -39,7 +39,8 @@ _TORQUE_NOISE = 0.006  # of weight × height
 _NOISE_MEMORY = 0.1  # time scales: the misses are not white
 _SCATTER_GAIN = 0.02  # for each such memory
 _BRUSH = 2.0  # standard deviations: a larger miss does not widen the scatter further
-_MODEL_ERROR = 0.05  # the share of a link's own torque that stays in doubt
+_MODEL_ERROR = 0.15  # the share of a link's own torque that stays in doubt
+_JOLT = 0.7  # and of a sudden change of torque
 _SATURATED = 0.9  # of the torque limit; and of the speed limit, near which motors weaken:
 _WEAKENED = 0.6
 
@@ -90,8 +91,8 @@ def learn_drives(
                 slope = lacking = 0.0
             else:
                 delivered = clip(due, -limit, limit)
-                spare = 1 - speed * math.copysign(1.0, due) / body.speed_limit[joint]
-                weakest = limit * clip(spare / (1 - _CORNER), 0.0, 1.0)
+                onward = speed * math.copysign(1.0, due)
+                weakest = limit * available_torque(onward / body.speed_limit[joint])
                 lacking = delivered - clip(due, -weakest, weakest)
 
             regressors = acceleration, friction_sign(speed, body), speed, -slope, lacking
@@ -114,6 +115,11 @@ def learn_drives(
             error = _MODEL_ERROR * (
                 legs.torque[leg, n] + drives.armature[joint] * drives.regressors[leg, n, 0]
             )
+            # Backlash, flex and the speed's filter let a change of torque show before its effect.
+            change = delivered - drives.smooth_torque[leg, n]
+            drives.smooth_torque[leg, n] += smoothing * change
+            drives.jolt[leg, n] += smoothing * (abs(change) - drives.jolt[leg, n])
+            error = math.hypot(error, _JOLT * drives.jolt[leg, n] * (reading.ticks > 20))
             drives.doubt[leg, n] = math.sqrt(variance + drives.scatter[n] + error * error)
             if expectation.free[leg] and (abs(due) < _SATURATED * limit or reading.has_torque):
                 _learn(n, filtered, variance, noise, dt / (_NOISE_MEMORY * body.time_scale), drives)

@@ -92,7 +92,8 @@ def estimate_ground(
             # The filter holds a step in the load back not at all, and a ramp by its whole time.
             fit.onset[leg] = estimate.foot[leg, 2] - speed * tuning.force_filter / 2
         if landed:
-            most = fit.compliance[leg] * tuning.touch_force + abs(speed) * tuning.force_filter
+            most = fit.compliance[leg] * max(contacts.load[leg], tuning.touch_force)
+            most += abs(speed) * tuning.force_filter
             fit.entry[leg] = clip(fit.onset[leg] - estimate.foot[leg, 2], 0.0, most)
         if fit.fitting[leg]:
             # The force is a mean over the last tick, so take the height at its middle.

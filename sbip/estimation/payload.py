@@ -8,15 +8,11 @@ from sbip.estimation.records import Contacts, Estimate, Expectation, Legs, Paylo
 from sbip.robot.body import Body
 from sbip.robot.envelope import TIPPED_DEG
 from sbip_kernels.compiled import kernel
-from sbip_kernels.vectors import blend, clip, cross, flat, minus, row, store, triple
+from sbip_kernels.vectors import blend, clip, cross, flat, minus, row, shorten, store, triple
 
-# In time scales. Weight is learned at once and then held; a sideways force may be a mere push.
-_QUICKEST, _STEADIEST, _SIDEWAYS = 0.5, 4.0, 10.0
-_MOST_SIDEWAYS, _MOST_MOMENT = (
-    0.2,
-    0.5,
-)  # that one sample counts for: of weight, and weight × height
-_OPPOSED = 0.7  # of a sideways force. All of it would wind up against a wall, which pushes back
+_QUICKEST, _STEADIEST = 0.5, 4.0  # time scales: weight is learned at once, and then held
+_MOST_PULL = 0.4  # of the weight: what feet hold on usual ground, with some grip left to walk
+_MOST_MOMENT = 0.5  # of weight × height, that one sample counts for
 _HEAVIEST, _LIGHTEST = 1.5, -0.3  # of the weight
 _LIFTED, _SET_DOWN = 0.75, 0.55  # the share of the weight that something else bears
 _STANDING_FILTER, _WALKING_FILTER = 0.08, 1.0  # of that share, in time scales
@@ -48,6 +44,8 @@ def estimate_payload(
     force, moment = triple(legs.force), triple(legs.moment)
     for leg in range(4):
         foot = row(contacts.raw_force, leg)
+        if not contacts.touching[leg]:  # no plan has the drag on a swing in it
+            foot = 0.0, 0.0, foot[2]
         force, moment = minus(force, foot), minus(moment, cross(row(legs.foot, leg), foot))
 
     dt, weight = reading.dt, body.weight
@@ -65,12 +63,14 @@ def estimate_payload(
     quick = blend(
         dt, clip(payload.age / 2, _QUICKEST * body.time_scale, _STEADIEST * body.time_scale)
     )
-    slow, to_heading = blend(dt, _SIDEWAYS * body.time_scale), estimate.heading.conjugate()
+    slow, to_heading = blend(dt, _STEADIEST * body.time_scale), estimate.heading.conjugate()
     sideways, tipping = flat(force) * to_heading, flat(moment) * to_heading
     forces, moments = payload.heading_force, payload.heading_moment
-    for axis, value in enumerate((sideways.real, sideways.imag)):
-        most = _MOST_SIDEWAYS * weight
-        forces[axis] += slow * (_OPPOSED * clip(value, -most, most) - forces[axis])
+    # Leaning harder than the feet can hold gains nothing, and against a wall it would wind up.
+    pull = flat(triple(forces))
+    pull += slow * shorten(sideways - pull, _MOST_PULL * weight)
+    pull = shorten(pull, _MOST_PULL * weight)
+    forces[0], forces[1] = pull.real, pull.imag
     forces[2] += quick * clip(force[2] - forces[2], -weight, weight)
     forces[2] = clip(forces[2], -_HEAVIEST * weight, -_LIGHTEST * weight)
     most = _MOST_MOMENT * weight * body.height

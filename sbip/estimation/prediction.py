@@ -80,7 +80,9 @@ def predict(
     for leg in range(4):
         lag = max(terrain.lag[leg], LEAST_LAG * body.time_scale)
         load = body.weight / 4 if reading.ticks == 1 else expectation.load[leg]
-        gap = terrain.elastic[leg] * load - prediction.sinkage[leg]
+        peak = prediction.peak_load[leg] = max(prediction.peak_load[leg], load) * (load > 0)
+        gap = terrain.elastic[leg] * (load - peak) + terrain.compliance[leg] * peak
+        gap -= prediction.sinkage[leg]
         change = gap if reading.ticks == 1 or load == 0 else blend(reading.dt, lag) * gap
         prediction.sinkage[leg] += change
         prediction.sinkage_rate[leg] = (gap - change) / lag
@@ -121,6 +123,7 @@ def locate(
     store(ahead.outside_force, triple(payload.force))
     store(ahead.outside_moment, triple(payload.moment))
     copy(ahead.sinkage, prediction.sinkage)
+    copy(ahead.peak_load, prediction.peak_load)
     copy(ahead.sinkage_rate, prediction.sinkage_rate)
     for leg in range(4):
         set_row(ahead.hip, leg, add(position, rotate(rotation, row(body.hip, leg))))

@@ -11,6 +11,7 @@ from sbip_kernels.structs import (
     FootFlags,
     FootPoints,
     FootVectors,
+    Integers,
     Matrix,
     PerFoot,
     PerJoint,
@@ -21,7 +22,7 @@ from sbip_kernels.structs import (
 HISTORY = 128
 DRIVE_UNKNOWNS = 11
 FILTER_STATES = 22
-FOOTPRINTS = 16
+MARKS = 24
 
 
 class Observation(Struct):
@@ -87,8 +88,10 @@ class Expectation(Struct):
 
     contact: PerFoot  # 1 in stance, -1 in the air, 0 where it cannot tell
     free: FootFlags  # in mid-swing, where the drives can be learned
+    aloft: FootFlags  # at the top of its swing, where it should feel no drag
     unloading: FootFlags
     way: FootPoints  # where a crossing foot is heading; zero if it is not to be watched
+    speed: PerFoot  # that way
     load: PerFoot  # as scheduled
     stepping: bool
     peak_load: PerFoot  # with no gait to ask, tells when a foot unloads
@@ -127,6 +130,8 @@ class DriveModel(Struct):
     gain: Annotated[Array, DRIVE_UNKNOWNS]
     regressors: Annotated[Array, 4, 3, 5]
     unexplained: FootVectors
+    smooth_torque: FootVectors
+    jolt: FootVectors  # how far the torque has lately been from that
     scatter: Vector  # the mean square miss in swing, for each kind of joint
 
 
@@ -287,7 +292,8 @@ class Terrain(Struct):
     friction: float
     centre: complex  # of the plane through the four
     level: float  # its height there
-    slope: complex  # its gradient
+    fitted_slope: complex  # of the plane through the feet
+    slope: complex  # what is believed of that gradient
     normal: Vector
     surprise: float  # how far from the expected height a foot has just landed; else zero
     roughness: float  # the usual size of that
@@ -297,9 +303,30 @@ class Terrain(Struct):
     guessed_load: PerFoot  # from which a standing foot's landing height was worked out; or zero
     slid: PerFoot  # the height that a foot has lost since it landed, by sliding down a slope
     peak_load: PerFoot
-    print_count: int
-    print_site: Annotated[Complexes, FOOTPRINTS]
-    print_height: Annotated[Array, FOOTPRINTS]
+
+
+class Relief(Struct):
+    """A ring of marks, where a foot has stood or a leg has been blocked."""
+
+    time: float
+    count: int
+    site: Annotated[Complexes, MARKS]
+    height: Annotated[Array, MARKS]  # of the surface; of a barrier, the least that its top can be
+    way: Annotated[Complexes, MARKS]  # into a barrier; zero for a footprint
+    surprise: Annotated[Array, MARKS]  # how far the ground was from what was believed
+    made_at: Annotated[Array, MARKS]
+    footprint: Annotated[Integers, 4]  # each foot's latest mark of either kind
+    barrier: Annotated[Integers, 4]
+    blocks: PerFoot  # how often each has been blocked, since it last got past
+    was_blocked: FootFlags
+    startle: float  # the largest recent surprise, and where the base then was
+    startled_at: complex
+    rise: float  # how much higher than believed that ground may be
+    rising: float
+    falling: float
+    doubt: float  # the standard deviation of the height of untouched ground about the robot
+    wading: PerFoot  # how far soil reaches above its believed surface, as the drag on a swing shows
+    normal: Vector  # under a foot: the slope's, or upright where the slope is made of steps
 
 
 class Prediction(Struct):
@@ -312,6 +339,7 @@ class Prediction(Struct):
     spin: Vector  # filtered
     sinkage: PerFoot  # by the ground's law, under the planned forces
     sinkage_rate: PerFoot
+    peak_load: PerFoot  # planned, since the foot landed: soil yields only beyond it
 
 
 class Ahead(Struct):
@@ -334,3 +362,4 @@ class Ahead(Struct):
     foot_velocity: FootVectors  # of its centre
     sinkage: PerFoot
     sinkage_rate: PerFoot
+    peak_load: PerFoot

@@ -2,7 +2,6 @@
 
 from sbip.core.tuning import Tuning
 from sbip.estimation.records import (
-    FOOTPRINTS,
     Contacts,
     Estimate,
     Expectation,
@@ -18,7 +17,6 @@ from sbip_kernels.vectors import (
     direction,
     flat,
     inner,
-    length,
     row,
     shorten,
     store,
@@ -28,13 +26,14 @@ from sbip_kernels.vectors import (
 _STEEPEST = 0.8  # the gradient that the plane is held to
 _STEEPEST_SLIDE = 0.97  # a foot that comes down more steeply has sunk, or fallen off an edge
 _NARROWEST = 0.13  # of the height: feet nearer to a line than this say little across it
+_TILT_BY_PRINTS = 0.1  # the most
 _SINKAGE_MARGIN = 1.3  # on the believed sinkage, beyond which the foot must have slid down
 _HEIGHT_MARGIN = 0.01  # of the height, as are the next two
 _SEARCH_MARGIN, _FARTHEST_GUESS = 0.04, 0.3
 _SETTLED = 4.0  # time scales, after which a foot's sinkage is that of its load
 _ROUGHNESS_GAIN = 0.15  # for each landing
 _DRIFT = 6.0  # time scales: a stride, at two standard deviations of the vertical speed
-_ENTRY = 0.3  # of a foot's unfelt sinking: a surface believed too high costs more than too low
+_ENTRY = 0.7  # of a foot's unfelt sinking: a surface believed too high costs more than too low
 _KNOWN = 0.5  # the confidence of a stated ground
 _OWN_SHARE = 0.4  # of a foot's own last height, against the plane's, in what it expects
 
@@ -49,16 +48,6 @@ def expected_surface(terrain: Terrain, leg: int, place: complex) -> float:
     return _OWN_SHARE * (terrain.surface[leg] + inner(terrain.slope, place - terrain.site[leg])) + (
         1 - _OWN_SHARE
     ) * plane_height(terrain, place)
-
-
-@kernel
-def found_near(terrain: Terrain, place: complex, radius: float, otherwise: float) -> float:
-    """The height that a foot lately found nearest to a place, if within the radius."""
-    for i in range(min(terrain.print_count, FOOTPRINTS)):
-        distance = length(terrain.print_site[i] - place)
-        if distance < radius:
-            radius, otherwise = distance, terrain.print_height[i]
-    return otherwise
 
 
 @kernel
@@ -87,8 +76,6 @@ def map_terrain(
         site, height = flat(row(estimate.foot, leg)), estimate.foot[leg, 2]
         load = body.weight / 4 if reading.ticks <= 2 else max(fit.smooth_load[leg], 0.0)
         if not contacts.touching[leg]:
-            if contacts.age[leg] == 0:
-                _leave_print(leg, terrain)
             if (
                 expectation.contact[leg] >= 1
                 and height < terrain.surface[leg] + terrain.beyond[leg]
@@ -98,7 +85,7 @@ def map_terrain(
                 missed = max(_due_height(leg, site, terrain) - height - usual, 0.0)
                 terrain.beyond[leg] = min(missed, _FARTHEST_GUESS * body.height)
                 terrain.surface[leg] = height - terrain.beyond[leg]
-                terrain.surprise = max(terrain.surprise, missed + terrain.beyond[leg])
+                terrain.surprise = min(terrain.surprise, -missed - terrain.beyond[leg])
             continue
         if contacts.age[leg] == 0:
             doubt = estimate.velocity_doubt[2]
@@ -141,18 +128,12 @@ def _due_height(leg: int, site: complex, terrain: Terrain) -> float:
 @kernel
 def _land(leg: int, site: complex, height: float, drift: float, terrain: Terrain) -> None:
     """As much of the surprise as the odometry may have drifted by is no roughness."""
-    terrain.surprise = max(terrain.surprise, abs(height - _due_height(leg, site, terrain)))
-    terrain.roughness += _ROUGHNESS_GAIN * (max(terrain.surprise - drift, 0.0) - terrain.roughness)
+    surprise = height - _due_height(leg, site, terrain)
+    terrain.surprise = surprise if abs(surprise) > abs(terrain.surprise) else terrain.surprise
+    terrain.roughness += _ROUGHNESS_GAIN * (max(abs(surprise) - drift, 0.0) - terrain.roughness)
     terrain.landing_height[leg] = height
     terrain.peak_load[leg] = terrain.guessed_load[leg] = 0.0
     terrain.beyond[leg], terrain.slid[leg], terrain.landing_site[leg] = 0.0, 0.0, site
-
-
-@kernel
-def _leave_print(leg: int, terrain: Terrain) -> None:
-    place = terrain.print_count % FOOTPRINTS
-    terrain.print_site[place], terrain.print_height[place] = terrain.site[leg], terrain.surface[leg]
-    terrain.print_count += 1
 
 
 @kernel
@@ -165,9 +146,14 @@ def _fit_plane(gain: float, body: Body, terrain: Terrain) -> None:
     for leg in range(4):
         arm = terrain.site[leg] - terrain.centre
         xx, xy, yy = xx + arm.real**2, xy + arm.real * arm.imag, yy + arm.imag**2
-        rise += arm * (terrain.surface[leg] - terrain.level - inner(terrain.slope, arm))
+        rise += arm * (terrain.surface[leg] - terrain.level - inner(terrain.fitted_slope, arm))
     change = complex(yy * rise.real - xy * rise.imag, xx * rise.imag - xy * rise.real)
-    terrain.slope = shorten(terrain.slope + gain / (xx * yy - xy * xy) * change, _STEEPEST)
+    fitted = shorten(terrain.fitted_slope + gain / (xx * yy - xy * xy) * change, _STEEPEST)
+    # Feet that bear more sink further, which tilts the plane over level ground.
+    sinkage = total(terrain.compliance) / 4 * body.weight / 2
+    tilt = min(sinkage / body.stance[0].real, _TILT_BY_PRINTS) ** 4
+    steepness = inner(fitted, fitted) ** 2
+    terrain.fitted_slope, terrain.slope = fitted, fitted * (steepness / (steepness + tilt + 1e-30))
     upright = (1 + inner(terrain.slope, terrain.slope)) ** -0.5
     store(terrain.normal, (-terrain.slope.real * upright, -terrain.slope.imag * upright, upright))
 
@@ -195,6 +181,4 @@ def assume_rigid(
         bearing = contacts.touching[leg] and not expectation.unloading[leg]
         if expectation.contact[leg] > -1 and (bearing or height < rigid.surface[leg]):
             rigid.site[leg], rigid.surface[leg] = flat(row(estimate.foot, leg)), height
-        if not contacts.touching[leg] and contacts.age[leg] == 0:
-            _leave_print(leg, rigid)
     _fit_plane(1.0 if reading.ticks == 1 else blend(reading.dt, tuning.slope_filter), body, rigid)

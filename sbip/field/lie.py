@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sbip.core.signals import GRAVITY, Array
 from sbip.field.motion import Motion
@@ -40,7 +41,7 @@ def lie_of(motions: Sequence[Motion], robot: Robot) -> Lie | None:
     return Lie(slope, roughness, slope < _LEVEL, roughness < _EVEN * robot.standing_height)
 
 
-def _stances(motion: Motion, rows: Array, weight: float) -> Array:
+def _stances(motion: Motion, rows: NDArray[np.intp], weight: float) -> Array:
     """Rows of x, y and z where a foot was deepest, how far its load had sunk it, and when."""
     stances, stiffness = [], np.median(motion.stiffness[rows])
     for leg in range(4):

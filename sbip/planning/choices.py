@@ -28,9 +28,9 @@ class Gait:
 GAITS = {
     "stand": Gait((0.0, 0.5, 0.5, 0.0), duty=1.0),
     "walk": Gait((0.0, 0.5, 0.75, 0.25), duty=0.75),
-    "trot": Gait((0.0, 0.5, 0.5, 0.0), duty=0.5, width=0.7),
-    "flying_trot": Gait((0.0, 0.5, 0.5, 0.0), duty=0.36, width=0.7),
-    "pace": Gait((0.0, 0.5, 0.0, 0.5), duty=0.5, width=0.45),
+    "trot": Gait((0.0, 0.5, 0.5, 0.0), duty=0.5, width=0.56),
+    "flying_trot": Gait((0.0, 0.5, 0.5, 0.0), duty=0.36, width=0.56),
+    "pace": Gait((0.0, 0.5, 0.0, 0.5), duty=0.5, width=0.36),
 }
 PLANNERS = ("soft", "rigid", "lip", "nonlinear")
 CONTACTS = ("soft", "rigid")

@@ -17,32 +17,18 @@ _LEAD_IN = 0.5  # of a step: time to lean before the first foot unloads
 
 
 @kernel
-def due_load(clock: Clock, leg: int) -> float:
-    """The foot's load now, from 0 to 1."""
-    if not clock.stepping[leg]:
+def steps_in(clock: Clock, leg: int, phase: float) -> bool:
+    """Whether the foot takes a step in the stride of this phase, which runs on past one."""
+    return clock.stepping[leg] != 0 if phase < 1 else clock.walking
+
+
+@kernel
+def due_load(clock: Clock, leg: int, phase: float) -> float:
+    """The foot's load at that phase, from 0 to 1."""
+    if not steps_in(clock, leg, phase):
         return 1.0
-    phase = clock.phase[leg]
+    phase -= math.floor(phase)
     return clip(max(clock.transfer - phase, phase - clock.landing) / clock.transfer, 0.0, 1.0)
-
-
-@kernel
-def _ramp_area(phase: float, width: float) -> float:
-    rising = clip(phase, 0.0, width)
-    return rising * rising / (2 * width) + max(phase - width, 0.0)
-
-
-@kernel
-def _relief(clock: Clock, leg: int, phase: float) -> float:
-    """The integral of 1 − load from the start of the foot's present stride."""
-    strides = math.floor(phase)
-    within = phase - strides
-    partial = _ramp_area(within, clock.transfer) - _ramp_area(
-        within - clock.landing, clock.transfer
-    )
-    if strides == 0:
-        return clock.stepping[leg] * partial
-    later = (strides - 1) * clock.landing + partial if clock.walking else 0.0
-    return clock.stepping[leg] * clock.landing + later
 
 
 @kernel
@@ -54,17 +40,6 @@ def strides_in(clock: Clock, time: float) -> float:
 def time_for(clock: Clock, strides: float) -> float:
     time = strides * clock.period
     return min(time / clock.tempo, time + (1 - clock.tempo) * clock.slow_for)
-
-
-@kernel
-def mean_load(clock: Clock, leg: int, start: float, end: float) -> float:
-    """The foot's mean load between two times ahead."""
-    first, last = (
-        clock.phase[leg] + strides_in(clock, start),
-        clock.phase[leg] + strides_in(clock, end),
-    )
-    relief = _relief(clock, leg, last) - _relief(clock, leg, first)
-    return clip(1 - relief / (last - first), 0.0, 1.0)
 
 
 @kernel

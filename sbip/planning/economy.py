@@ -1,185 +1,107 @@
-"""The swing time, duty, clearance and height of least energy, on the believed ground and drives.
+"""What a stride costs the battery, and how near it comes to the robot's limits.
 
-The model counts a foot's positive work over a stride. What saves work costs sureness, which has a
-price as well: long steps let the speed ripple and answer a push late, flight is less sure than
-stance, a low foot scuffs, and a tall stance has no stroke left to reach down with.
+The leg is two equal links under a hip. It swings along cubics, and in stance pushes along itself.
 """
 
 import math
 
 from sbip.core.signals import GRAVITY
-from sbip.estimation.records import DriveModel, Terrain
+from sbip.core.tuning import Tuning
 from sbip.planning.records import Stride
-from sbip.planning.speed import ARRIVAL, PEAK_TO_MEAN, felt_mass, swing_range
 from sbip.robot.body import Body
+from sbip.robot.envelope import CORNER
 from sbip_kernels.compiled import kernel
-from sbip_kernels.vectors import clip, total
 
-_RISING_SPEED = 3.0  # a foot's peak vertical speed × the swing's time, per unit of rise
-_SWING_WASTE = 3.5  # times the foot's own energy: joints brake each other. Fitted to Go2's CoT
-# Prices, as powers in units of weight × pace:
-_READINESS = 0.2  # for the square of a time scale more, or less, than the natural swing
-_WARY_READINESS = 8.0  # times that, when wary
-_RIPPLE = 2.0  # for the square of the speed's ripple, in paces
-_SOFT_RIPPLE = 13.0  # more per unit of sinkage ratio: load cannot be shifted quickly on springs
-_FLIGHT, _WARY_FLIGHT = 0.02, 1.0  # for the share of a stride in flight; and more when wary
-_TIGHTNESS = 3.0  # for the square of the share by which the swings possible lack room
-_ROOM = 1.2  # the longest swing over the shortest, that leaves enough
-_SCUFFING = 3e-5  # for the inverse square of a foot's margin over the ground, in heights
-# Times more where the surface is in doubt: per unit of sinkage ratio, and per height of a print.
-_SPRING_SCUFFING, _SOIL_SCUFFING = 12.0, 140.0
-_STILTED = 0.3  # for the square of the height above the usual, in heights
-_PROBE = 0.02  # of the swing, and of a stride: the step of the finite differences
-_LARGEST_MOVE = 10.0  # probes
+Shape = tuple[float, float, float, float]
+"""A stride's period; the share of it at which a foot lands; its transfer time; its tallness."""
+
+CARRIED = 0.25  # of the trunk's velocity, that a foot lands with: to stop it would take more reach
+STRONGEST = 0.8  # of a joint's torque, for a swing: the rest corrects it
+_STEADY_LOAD = 0.6  # of a knee's torque, likewise
+_LONGEST_STEP = 0.65  # of a leg's length, from under its hip
+_SHORTEST_SWING, _LONGEST_SWING = 0.55, 1.9  # time scales, as are the next two
+_SHORTEST_STANCE, _LONGEST_FLIGHT = 0.4, 0.5
 
 
 @kernel
-def _knee_lever(body: Body, leg: float) -> float:
-    """Of two equal links whose ends are `leg` apart: the metres that a radian draws them in."""
+def knee_lever(body: Body, leg: float) -> float:
+    """The metres that a radian of the knee shortens a leg of this length by."""
     straight = body.straight_leg
     return math.sqrt(max(straight**2 - leg**2, (straight / 5) ** 2)) / 2
 
 
 @kernel
-def step_work(
-    body: Body,
-    drives: DriveModel,
-    terrain: Terrain,
-    stride: Stride,
-    speed: float,
-    swing: float,
-    landing: float,
-    higher: float = 0.0,
-    taller: float = 0.0,
-) -> float:
-    """Of one leg over one stride, in joules, were the step `higher` and the stance `taller`."""
-    period = (stride.transfer + swing) / landing
-    forward, upward = felt_mass(body, drives, 0), felt_mass(body, drives, 1)
-    # A straighter knee must turn further to lift a foot, and the hip less far to sweep it.
-    leg = stride.height + body.hip_height - body.foot_radius
-    upward *= (_knee_lever(body, leg) / _knee_lever(body, leg + taller)) ** 2
-    forward -= (forward - body.foot_mass[0]) * (1 - (leg / (leg + taller)) ** 2)
-    crossing = max(ARRIVAL * swing - stride.extraction, swing / 4)
-    peak = speed * (PEAK_TO_MEAN * period / crossing - 1)
-    rise = stride.clearance + higher + stride.extraction * stride.sinking_speed
-    swinging = forward * (peak**2 + speed**2) / 2 + upward * (_RISING_SPEED * rise / swing) ** 2
-
-    swinging *= _SWING_WASTE
-
-    load, stance = body.weight / (4 * (1 - landing)), period * (1 - landing)
-    # The hip and the knee oppose each other.
-    vaulting = (speed * stance) ** 2 / (8 * (stride.height + taller))
-    bounce = GRAVITY * stance * period * max(landing - 0.5, 0.0) / 8
-    # A trunk that bounces in time with a spring spares the legs that much of their stroke.
-    springy = total(terrain.elastic) / 4 * load
-    yielding = total(terrain.compliance) / 4 * load - springy
-    return swinging + load * (vaulting + abs(bounce - springy / 2) + yielding / 2)
-
-
-@kernel
-def step_cost(
-    body: Body,
-    drives: DriveModel,
-    terrain: Terrain,
-    stride: Stride,
-    speed: float,
-    swing: float,
-    landing: float,
-) -> float:
-    period = (stride.transfer + swing) / landing
-    work = step_work(body, drives, terrain, stride, speed, swing, landing)
-    contact = (period * (1 - landing) + stride.transfer) / body.time_scale
-    ripple = speed / body.pace * contact**2 / 8 * (1 + _SOFT_RIPPLE * stride.give)
-    readiness = _READINESS * (1 + _WARY_READINESS * stride.wariness)
-    return (
-        4 * work / (period * body.weight * body.pace)
-        + readiness * ((swing - stride.natural_swing) / body.time_scale) ** 2
-        + _RIPPLE * ripple**2
-        + (_FLIGHT + _WARY_FLIGHT * stride.wariness) * (landing - 0.5)
+def loaded_leg(
+    body: Body, tuning: Tuning, stride: Stride, speed: float, shape: Shape
+) -> tuple[float, float, float]:
+    """The hip's height over a loaded foot's centre; that foot's sinkage, and its elastic part."""
+    period, landing, transfer, tallness = shape
+    load, bearing = stride.weight / (4 * (1 - landing)), period * (1 - landing)
+    load *= bearing / (bearing + stride.lag / 2)  # a damper bears the rest
+    longest, travel = body.longest_leg - stride.stroke, speed * (bearing + transfer) / 2
+    leg = math.sqrt(max(longest**2 - travel**2, (longest / 2) ** 2))
+    leg = (
+        leg * tallness
+        if tuning.walking_height == 0
+        else min(leg, tuning.walking_height + body.hip_height - body.foot_radius)
     )
+    return leg, (stride.elastic + stride.plastic) * load, stride.elastic * load
 
 
 @kernel
-def _downhill(before: float, here: float, after: float) -> float:
-    """Newton's step from three costs a probe apart, in probes."""
-    curvature = max(before - 2 * here + after, 1e-9)
-    return clip((before - after) / (2 * curvature), -_LARGEST_MOVE, _LARGEST_MOVE)
+def _strain(use: float, limit: float) -> float:
+    """The eighth power of their ratio: a sum of these is nearly that of the largest."""
+    ratio = (use / limit) * (use / limit)
+    return (ratio * ratio) * (ratio * ratio)
 
 
 @kernel
-def frugal_swing(
-    body: Body, drives: DriveModel, terrain: Terrain, stride: Stride, speed: float, landing: float
-) -> tuple[float, float]:
-    """One step from the present swing towards the best that the legs allow; and its cost."""
-    swing = stride.swing if stride.swing > 0 else stride.natural_swing
-    probe = _PROBE * swing
-    swing += probe * _downhill(
-        step_cost(body, drives, terrain, stride, speed, swing - probe, landing),
-        step_cost(body, drives, terrain, stride, speed, swing, landing),
-        step_cost(body, drives, terrain, stride, speed, swing + probe, landing),
-    )
-    shortest, longest = swing_range(body, stride, landing, speed)
-    swing = clip(swing, shortest, max(shortest, longest))
-    swing = min(swing, stride.natural_swing + body.time_scale)
-    tight = max(_ROOM - longest / shortest, 0.0)
-    return swing, step_cost(
-        body, drives, terrain, stride, speed, swing, landing
-    ) + _TIGHTNESS * tight**2
+def weigh_stride(
+    body: Body, tuning: Tuning, stride: Stride, speed: float, shape: Shape
+) -> tuple[float, float, float]:
+    """The power, with the price of the velocity's error; a strain that is one at the limits; and
+    the part of that which is the speed's."""
+    period, landing, transfer, _ = shape
+    swing, bearing = max(period * landing - transfer, 1e-3), period * (1 - landing)
+    load, flight = stride.weight / (4 * (1 - landing)), period * max(landing - 0.5, 0.0)
+    leg, sinkage, springy = loaded_leg(body, tuning, stride, speed, shape)
+    lever, knee, time = knee_lever(body, leg), body.leg_joints[0, 2], body.time_scale
+    travel = speed * (bearing + transfer) / 2
+    trailing = math.sqrt(leg * leg + travel * travel)
 
+    # A damper keeps a foot down after its load has gone, and soil keeps its print.
+    rise = stride.clearance + stride.cover + springy * stride.lag / (stride.lag + transfer)
+    rise += 2 / 3 * (trailing - leg)  # it must also shorten, to pass under its hip
+    middle = leg - sinkage - stride.clearance + rise / 2
+    rise *= knee_lever(body, body.standing_leg) / knee_lever(body, middle)
+    way = speed * (period - CARRIED * swing / 2)
+    sweep, lift = 1.5 * way / swing - speed * (1 - CARRIED / 2), 3 * rise / swing
+    heat = (12 * stride.swing_heat[0] * way**2 + 192 * stride.swing_heat[1] * rise**2) / swing**3
+    heat += body.copper[knee] * (load * lever) ** 2 * (bearing - transfer / 3)
+    work = stride.foot_mass[0] * (sweep**2 + speed**2) / 2 + stride.foot_mass[1] * lift**2
+    vault, bounce = (speed * bearing) ** 2 / (8 * leg), GRAVITY * bearing * flight / 8
+    work += load * (vault + bounce + sinkage * (0.5 + stride.lag / (transfer + stride.lag)))
 
-@kernel
-def frugal_landing(
-    body: Body, drives: DriveModel, terrain: Terrain, stride: Stride, speed: float, landing: float
-) -> float:
-    """Likewise, the share of a trot's stride that a foot spends in the air."""
-    landing = max(landing, 0.5) + _PROBE  # so that the probes keep to gaits with flight
-    landing += _PROBE * _downhill(
-        frugal_swing(body, drives, terrain, stride, speed, landing - _PROBE)[1],
-        frugal_swing(body, drives, terrain, stride, speed, landing)[1],
-        frugal_swing(body, drives, terrain, stride, speed, landing + _PROBE)[1],
-    )
-    return clip(landing, 0.5, 0.5 + stride.most_flight)
+    # A pendulum's speed dips along a parabola, whose deviation is 2/√45 of its depth. On two feet
+    # any other error grows as the pendulum falls, until the next step catches it.
+    ripple = 2 / math.sqrt(45) * speed * (bearing + transfer / 2) ** 2 * GRAVITY / (8 * leg)
+    error = ripple**2 + stride.error**2 * math.exp(2 * (swing + 1.5 * transfer + flight) / time)
+    power = 4 * (heat + work) / period + body.power * error / (tuning.energy_weight * body.pace**2)
 
-
-@kernel
-def posture_cost(
-    body: Body,
-    drives: DriveModel,
-    terrain: Terrain,
-    stride: Stride,
-    speed: float,
-    landing: float,
-    higher: float,
-    taller: float,
-) -> float:
-    period = (stride.transfer + stride.swing) / landing
-    work = step_work(body, drives, terrain, stride, speed, stride.swing, landing, higher, taller)
-    cover = total(terrain.cover) / (4 * body.height)
-    scuffing = _SCUFFING * (1 + _SPRING_SCUFFING * stride.give + _SOIL_SCUFFING * cover)
-    risk = scuffing * (body.height / (stride.margin + higher)) ** 2
-    risk += _STILTED * ((stride.tallness + taller) / body.height) ** 2
-    power = 4 * work / (period * body.weight * body.pace)
-    return power + (1 + _WARY_READINESS * stride.wariness) * risk
-
-
-@kernel
-def frugal_posture(
-    body: Body, drives: DriveModel, terrain: Terrain, stride: Stride, speed: float, landing: float
-) -> tuple[float, float]:
-    """One step towards the best margin and tallness. It never crouches to save work.
-
-    The work leaves out the heat of a bent knee's motor, so it would flatter a crouch.
-    """
-    probe = _PROBE * stride.margin
-    here = posture_cost(body, drives, terrain, stride, speed, landing, 0.0, 0.0)
-    higher = probe * _downhill(
-        posture_cost(body, drives, terrain, stride, speed, landing, -probe, 0.0),
-        here,
-        posture_cost(body, drives, terrain, stride, speed, landing, probe, 0.0),
-    )
-    taller = probe * _downhill(
-        posture_cost(body, drives, terrain, stride, speed, landing, 0.0, -probe),
-        here,
-        posture_cost(body, drives, terrain, stride, speed, landing, 0.0, probe),
-    )
-    return stride.margin + higher, max(stride.tallness + taller, 0.0)
+    sinking = sinkage / transfer * (1 - math.exp(-transfer / (stride.lag + 1e-9)))
+    effort, knee_speed = load * lever / body.torque_limit[knee], body.speed_limit[knee]
+    swing_speed = body.swing_speed * max(middle / body.standing_leg, 0.5)
+    haste = _strain(sweep, tuning.speed_share * swing_speed)
+    haste += _strain(6 * way / swing**2, STRONGEST * stride.swing_acceleration)
+    haste += _strain(travel, _LONGEST_STEP * body.longest_leg)
+    haste += _strain(speed * bearing / (2 * leg), math.sqrt(2) * stride.friction)
+    strain = _strain(lift, body.lift_speed) + _strain(effort, _STEADY_LOAD)
+    sinking = sinking / (lever * knee_speed) + (1 - CORNER) * effort / 2
+    strain += _strain(sinking, tuning.speed_share)
+    strain += _strain(tuning.landing_speed / knee_lever(body, trailing), CORNER * knee_speed)
+    lowest = max(body.folded_leg + stride.clearance, 2 * (body.trunk_depth + body.hip_height))
+    strain += _strain(lowest, STRONGEST * max(leg - sinkage, 1e-3))
+    grip = math.sqrt(min(stride.friction / tuning.friction, 1.0))  # with none, the trunk just tips
+    strain += _strain(swing, _LONGEST_SWING * grip * time) + _strain(_SHORTEST_SWING * time, swing)
+    strain += _strain(flight, _LONGEST_FLIGHT * time) + _strain(_SHORTEST_STANCE * time, bearing)
+    return power, strain + haste, haste

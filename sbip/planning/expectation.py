@@ -1,20 +1,17 @@
 """What the estimators may expect of each foot on the next tick."""
 
-from sbip.core.signals import GRAVITY
-from sbip.estimation.records import Ahead, DriveModel, Estimate, Expectation, Terrain
+from sbip.estimation.records import DriveModel, Estimate, Expectation, Terrain
 from sbip.planning.clock import is_standing
-from sbip.planning.gait import EARLIEST_LANDING, is_airborne
-from sbip.planning.records import FootState, Schedule, Swing
+from sbip.planning.gait import EARLIEST_LANDING, LATEST_RETRY, is_airborne
+from sbip.planning.records import FootState, Schedule, Setpoint, Swing
 from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
-from sbip_kernels.vectors import clip, direction, flat, row, total
+from sbip_kernels.vectors import clip, direction, flat, inner, row
 from wbc.records import Result
 
-_FREE_FROM, _FREE_UNTIL = 0.15, 0.75  # of the swing, as is the next
-_WATCHED_UNTIL = 0.92
+BURIED = 0.03  # of the height: a foot that is this near to the surface may be on either side
+_FREE_FROM = 0.15  # of the swing: the filtered force has then forgotten the ground
 _ALMOST = 0.8  # the contact expected of a foot at the end of its swing
-_CLEAR, _BURIED = 0.01, 0.03  # of the height, above and below the surface
-_OUT_OF_PRINT = 0.7  # of its depth
 
 
 @kernel
@@ -22,10 +19,10 @@ def expect(
     body: Body,
     drives: DriveModel,
     estimate: Estimate,
-    ahead: Ahead,
     terrain: Terrain,
     schedule: Schedule,
     swing: Swing,
+    setpoint: Setpoint,
     result: Result,
     expectation: Expectation,
 ) -> None:
@@ -40,17 +37,23 @@ def expect(
             clip((1 + _ALMOST) * descent - 1, -1.0, _ALMOST) if airborne else 1.0
         )
         expectation.unloading[leg] = state == FootState.UNLOADING or (airborne and descent < 0)
-        expectation.load[leg] = schedule.share[leg] * schedule.push * ahead.mass * GRAVITY
-        if is_standing(schedule.clock) and total(result.torque) != 0:  # the shares may be uneven
-            expectation.load[leg] = result.forces[leg, 2]
+        # On four feet the whole-body controller keeps the plan's motion, but not always its forces.
+        settled = is_standing(schedule.clock) and expectation.load[leg] > 0
+        load = result.forces[leg, 2] if settled else setpoint.force[leg, 2]
+        expectation.load[leg] = 0.0 if is_airborne(state) else max(load, 1e-9)
+        expectation.aloft[leg] = state == FootState.SWING and _ALMOST / 2 < progress < _ALMOST
         swinging = state == FootState.SWING and progress > _FREE_FROM
-        clear = (
-            estimate.foot[leg, 2] > terrain.surface[leg] + terrain.cover[leg] + _CLEAR * body.height
-        )
-        expectation.free[leg] = swinging and clear and progress < _FREE_UNTIL
-        watched = swinging and swing.crossing_time[leg] > 0 and progress < _WATCHED_UNTIL
-        # What holds back a foot that is still in its print is no riser.
-        rim = terrain.surface[leg] + _OUT_OF_PRINT * terrain.cover[leg] - _BURIED * body.height
-        watched &= estimate.foot[leg, 2] > rim
+        above = estimate.foot[leg, 2] - terrain.surface[leg] - terrain.cover[leg]
+        clear = above > BURIED * body.height / 3
+        expectation.free[leg] = swinging and clear and progress < LATEST_RETRY
+        # What holds back a foot that is still in its print, or coming down, is no riser.
+        watched = above > -terrain.cover[leg] / 3 - BURIED * body.height
+        if progress > LATEST_RETRY:
+            watched = (
+                estimate.foot[leg, 2]
+                > swing.landing_height[leg] + terrain.cover[leg] / 2 + BURIED * body.height
+            )
+        watched &= swinging and swing.crossing[leg] != 0
         way = direction(swing.target[leg] - flat(row(estimate.foot, leg)))
+        expectation.speed[leg] = inner(flat(row(swing.velocity, leg)), way)
         expectation.way[leg] = way if watched else 0j

@@ -7,27 +7,21 @@ SEARCHING → REACHING → STANCE            when it has gone well below the exp
 STANCE ⇄ SLIPPING, STANCE → SEARCHING    when it slides, or loses the ground
 """
 
-from sbip.core.signals import GRAVITY
 from sbip.core.tuning import Tuning
 from sbip.estimation.records import Ahead, Contacts, Terrain
-from sbip.planning.clock import advance_clock, due_load, is_standing, start_walking, support
-from sbip.planning.records import Clock, FootState, Goal, Orders, Plan, Schedule, Stride
+from sbip.planning.clock import advance_clock, is_standing, start_walking
+from sbip.planning.records import Clock, FootState, Goal, Orders, Schedule, Stride
 from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
-from sbip_kernels.vectors import flat, length, row, triple
+from sbip_kernels.vectors import add, flat, length, minus, norm, row, triple
 
 EARLIEST_LANDING, LATEST_RETRY = 0.55, 0.7  # of the swing, as is the next
 _EARLIEST_RETRY_LANDING = 0.8
 _RETRY_TRAVEL = 1.25  # high steps that a retrying foot covers, up and down
 _LONGEST_BALANCE = 2.7  # time scales for which two feet can keep the robot up
 _OVERREACH = 0.04  # of the height, below the expected ground
-_MOST_HELD = 0.6  # of a full load: what a foot that lands early may keep
-_LIGHTEST = 0.04  # the load of a foot that has landed early
 _MOVING, _DRIFTING = 0.03, 0.1  # of the pace: a goal, and a base, that still need steps
 _TOPPLING = 0.7  # of the way from the feet's centre to their edge, for the capture point
-_LONE_RELIEF = 1.15  # times a reaching foot's load: its partner alone would roll the trunk over
-_BURIED_GAIN = 0.4  # for each step
-_BOUNCE_LEAK = 0.7  # per time scale: forgets where the bounce began
 
 
 @kernel
@@ -45,7 +39,6 @@ def advance_gait(
     terrain: Terrain,
     goal: Goal,
     stride: Stride,
-    plan: Plan,
     schedule: Schedule,
 ) -> None:
     clock = schedule.clock
@@ -58,7 +51,7 @@ def advance_gait(
     for leg in range(4):
         under_way &= clock.stepping[leg] != 0
     before = clock.phase[0], clock.phase[1], clock.phase[2], clock.phase[3]
-    strides = clock.tempo * (1 + plan.haste) * ahead.dt / clock.period
+    strides = clock.tempo * ahead.dt / clock.period
     advance_clock(orders, strides, stride.landing if under_way else min(orders.landing, 0.5), clock)
 
     clock.slow_for = 0.0
@@ -67,29 +60,28 @@ def advance_gait(
         was, new_stride = schedule.state[leg], clock.phase[leg] < before[leg] - 0.5
         lifts = new_stride and clock.stepping[leg] != 0
         overreached = terrain.beyond[leg] > _OVERREACH * body.height
+        centre = add(row(ahead.foot, leg), (0.0, 0.0, body.foot_radius))
+        stretched = norm(minus(centre, row(ahead.hip, leg))) > body.longest_leg
+        overreached |= was == FootState.REACHING or (stretched and was == FootState.SEARCHING)
         state = next_state(was, lifts, progress, overreached, contacts, leg)
         if state == FootState.RETRYING and was != state:
-            in_the_air = progress * stride.swing + _retry_time(tuning, stride)
+            in_the_air = progress * stride.swing + _retry_time(body, tuning)
             if in_the_air > _LONGEST_BALANCE * body.time_scale:
                 state = FootState.STOPPING.value
         schedule.state[leg], schedule.progress[leg] = state, progress
-        if state == FootState.SWING and was != state:
-            depth = max(terrain.surface[leg] - ahead.foot[leg, 2], 0.0)
-            schedule.buried += _BURIED_GAIN * (depth - schedule.buried)
         if state == FootState.RETRYING:
             left = (1 - progress) * stride.swing
             if was != state:
-                clock.tempo = min(clock.tempo, left / _retry_time(tuning, stride))
+                clock.tempo = min(clock.tempo, left / _retry_time(body, tuning))
             clock.slow_for = max(clock.slow_for, left / clock.tempo)
     if clock.slow_for == 0:
         clock.tempo = 1.0
-    schedule.swing_time = stride.swing / (clock.tempo * (1 + plan.haste))
-    _share_weight(body, contacts, stride, ahead.dt, schedule)
+    schedule.swing_time = stride.swing / clock.tempo
 
 
 @kernel
-def _retry_time(tuning: Tuning, stride: Stride) -> float:
-    return max(tuning.retry_time, _RETRY_TRAVEL * tuning.high_step / stride.lift_speed)
+def _retry_time(body: Body, tuning: Tuning) -> float:
+    return max(tuning.retry_time, _RETRY_TRAVEL * tuning.high_step / body.lift_speed)
 
 
 @kernel
@@ -140,41 +132,3 @@ def _is_toppling(body: Body, ahead: Ahead, clock: Clock) -> bool:
     capture *= ahead.heading.conjugate()
     room = complex(body.stance[0].real, body.stance[0].imag * min(clock.width, 1.0))
     return max(abs(capture.real / room.real), abs(capture.imag / room.imag)) > _TOPPLING
-
-
-@kernel
-def _share_weight(
-    body: Body, contacts: Contacts, stride: Stride, dt: float, schedule: Schedule
-) -> None:
-    clock = schedule.clock
-    scheduled = reaching = total = total_rate = 0.0
-    for leg in range(4):
-        load, state = due_load(clock, leg), schedule.state[leg]
-        ramp = clock.tempo / stride.transfer if 0 < load < 1 else 0.0
-        scheduled += load
-        reaching += load * (state == FootState.REACHING)
-        if is_airborne(state):
-            load = ramp = schedule.held[leg] = 0.0
-        elif state == FootState.UNLOADING:
-            ramp = -ramp
-        else:
-            if state != FootState.SEARCHING and contacts.age[leg] < stride.swing:
-                met = min(contacts.load[leg] / (body.weight / 2), _MOST_HELD)
-                schedule.held[leg] = max(schedule.held[leg], met)
-            ramp *= load >= schedule.held[leg]
-            load = max(load, _LIGHTEST, schedule.held[leg])
-        schedule.share[leg], schedule.share_rate[leg] = load, ramp
-        total += load
-        total_rate += ramp
-    lost = min(_LONE_RELIEF * reaching / max(scheduled, 1e-9), 1.0)
-    schedule.push = support(clock, scheduled) * (1 - lost) if total > 0 else 0.0
-    for leg in range(4):
-        schedule.share[leg] /= max(total, 1e-9)
-        if clock.landing <= 0.5:
-            schedule.share_rate[leg] -= schedule.share[leg] * total_rate
-        schedule.share_rate[leg] *= schedule.push / max(total, _LIGHTEST)
-
-    leak, bounce = _BOUNCE_LEAK / body.time_scale, schedule.bounce
-    lift = GRAVITY * (support(clock, scheduled) - 1)
-    bounce[1] += dt * (lift - 2 * leak * bounce[1] - leak * leak * bounce[0])
-    bounce[0] += dt * bounce[1]

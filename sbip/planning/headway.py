@@ -6,8 +6,9 @@ A robot that has given up stands. It goes on when the command changes, and tries
 import math
 
 from sbip.core.tuning import Tuning
-from sbip.estimation.records import Ahead, Terrain
-from sbip.planning.records import Caution, Goal, Headway, Obstacle
+from sbip.estimation.records import Ahead, Relief, Terrain
+from sbip.planning.goal import is_sliding_back
+from sbip.planning.records import Goal, Headway, Obstacle
 from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
 from sbip_kernels.vectors import (
@@ -17,7 +18,6 @@ from sbip_kernels.vectors import (
     flat,
     inner,
     length,
-    place_of_largest,
     store,
     total,
     triple,
@@ -31,10 +31,6 @@ REASONS: dict[int, str] = {
     Obstacle.UNKNOWN: "it has stopped: something holds it back",
 }
 _LARGEST_COMMAND = 1e6
-_WARY_SPEED, _LEAST_EFFORT = 0.22, 0.9  # of the speed at which a foot can rise; of the command
-_LABOURED_SPEED, _LEAST_LABOURED_EFFORT = 0.28, 0.62  # the same, for slow knees on hard going
-_CLIMBING = 0.3  # a gradient
-_QUICK_LIFT = 1.25  # of the pace: knees quicker than this are no reason to go faster
 _MEMORY = 4.0  # time scales, of the progress and of the climb
 _STALLING, _UNDER_WAY = 0.2, 0.5  # shares of the limited command
 _LEAST_SPEED = 0.02  # of the pace: below it, progress cannot be judged
@@ -43,14 +39,9 @@ _REST, _RETRY = 2.5, 0.6  # give-up times: between tries, and of each
 _HOPELESS, _HOPEFUL = 4.0, 2.0  # times as fast as usual, that patience runs out, and returns
 _TOO_STEEP, _STEEP = 0.62, 0.2  # gradients
 _SMOOTH = 0.12  # of the height: the roughness below which a slope is no staircase
-_STUMBLING = 1.5  # recent blocked feet
-_SLIDING = 0.05  # recent feet that slid back
-_SHEER = 0.55  # of the height: a foot that slides down so tall a riser is on no slope
 _LEANING = 0.03  # of the weight: a steady force against the trunk
 _SLIPPERY = 0.25  # friction
-_SOIL = 0.9
 _DEEP = 0.3  # of the height, under half the weight
-_LIGHT_LABOUR = 0.45  # up to here its steps change, but not its speed
 
 
 @kernel
@@ -62,7 +53,7 @@ def judge_headway(
     tuning: Tuning,
     ahead: Ahead,
     terrain: Terrain,
-    caution: Caution,
+    relief: Relief,
     goal: Goal,
     headway: Headway,
 ) -> None:
@@ -89,18 +80,10 @@ def judge_headway(
         made /= inner(limited, limited) + turning * goal.yaw_rate
         headway.progress += gain * (clip(made, -2.0, 2.0) - headway.progress)
         resistance = -inner(flat(triple(ahead.outside_force)), direction(limited))
-        _judge(body, tuning, dt, resistance, terrain, caution, headway)
+        _judge(body, tuning, dt, resistance, terrain, relief, headway)
 
-    lift = min(body.lift_speed, _QUICK_LIFT * body.pace) / (length(asked) + 1e-9)
-    # Climbing slows it enough: every edge that a foot meets holds it back.
-    wary = caution.alert * clip(1 - headway.climb / _CLIMBING, 0.0, 1.0)
-    labour = max(caution.labour - _LIGHT_LABOUR, 0.0) / (1 - _LIGHT_LABOUR)
-    effort = min(
-        1 - wary * (1 - clip(_WARY_SPEED * lift, _LEAST_EFFORT, 1.0)),
-        1 - labour * (1 - clip(_LABOURED_SPEED * lift, _LEAST_LABOURED_EFFORT, 1.0)),
-    )
     stalled = headway.stalled / tuning.give_up_time
-    headway.effort = effort * (1 - stalled**2 / 2) * (stalled < 1)
+    headway.effort = (1 - stalled**2 / 2) * (stalled < 1)
 
 
 @kernel
@@ -110,10 +93,11 @@ def _judge(
     dt: float,
     resistance: float,
     terrain: Terrain,
-    caution: Caution,
+    relief: Relief,
     headway: Headway,
 ) -> None:
     too_steep = headway.climb > _TOO_STEEP and terrain.roughness < _SMOOTH * body.height
+    too_steep |= headway.climb > _STEEP and is_sliding_back(body, terrain)
     if too_steep:
         headway.stalled += _HOPELESS * dt
     elif headway.progress < _STALLING:
@@ -125,15 +109,11 @@ def _judge(
     if headway.stalled < tuning.give_up_time:
         return
     headway.rested, headway.obstacle = 0.0, Obstacle.UNKNOWN
-    sheer = caution.riser[place_of_largest(caution.riser)] > _SHEER * body.height
-    if too_steep or headway.climb > _STEEP or (caution.slides > _SLIDING and not sheer):
+    if too_steep or headway.climb > _STEEP:
         headway.obstacle = Obstacle.SLOPE
-    elif (
-        total(terrain.compliance) / 4 * body.weight / 2 > _DEEP * body.height
-        or caution.soil > _SOIL
-    ):
+    elif total(terrain.compliance) / 4 * body.weight / 2 > _DEEP * body.height:
         headway.obstacle = Obstacle.SOFT_GROUND
-    elif caution.stumbles > _STUMBLING or resistance > _LEANING * body.weight:
+    elif total(relief.blocks) > 0 or resistance > _LEANING * body.weight:
         headway.obstacle = Obstacle.WALL
     elif terrain.friction < _SLIPPERY:
         headway.obstacle = Obstacle.ICE

@@ -1,244 +1,321 @@
-"""The SBIP MPC: a QP over the ZMPs and the footholds of the next few steps.
+"""The SBIP MPC: one QP over each foot's forces and next footholds, and the plan that it gives."""
 
-The ZMP of an interval is the feet's mean position, weighted by their scheduled loads, plus a shift
-along each principal axis of the support. A foothold is its usual place under the predicted CoM plus
-an offset. Shifts and offsets are the variables: bounds on the first keep every foot loaded, bounds
-on the second keep it within reach, and the QP is always feasible.
-"""
-
-import cmath
 import math
 
 from sbip.core.tuning import Tuning
-from sbip.estimation.records import Ahead
+from sbip.estimation.records import Ahead, Relief, Terrain
+from sbip.planning import terms
 from sbip.planning.gait import is_airborne
-from sbip.planning.pendulum import transition
+from sbip.planning.model import (
+    add_moment,
+    find_arm,
+    has_just_landed,
+    push,
+    rotate_trunk,
+    sink,
+    spin_from,
+)
+from sbip.planning.program import sum_squares, take
 from sbip.planning.records import (
-    INTERVALS,
-    Caution,
+    ATTITUDE,
+    COM,
+    LANDINGS,
+    LEG_LENGTH,
+    MOMENTUM,
+    NODE_ROWS,
+    VELOCITY,
+    FootState,
+    Horizon,
+    Model,
+    Orders,
     Plan,
-    Preview,
-    Problem,
+    Planning,
+    Program,
     Schedule,
+    Setpoint,
     Solution,
-    Stride,
+    Weights,
 )
 from sbip.robot.body import Body
+from sbip.robot.kinematics import joints_for, of_leg, place_leg, step_towards
 from sbip_kernels.compiled import kernel
-from sbip_kernels.structs import Array, Complexes
-from sbip_kernels.vectors import clip, flat, inner, triple
+from sbip_kernels.lines import add_line, dot_lines, set_line
+from sbip_kernels.structs import Array
+from sbip_kernels.vectors import (
+    Triple,
+    add,
+    clip,
+    cross,
+    dot,
+    flat,
+    minus,
+    moved,
+    norm,
+    rotate,
+    row,
+    set_row,
+    store,
+    times,
+    triple,
+    turn,
+    unrotate,
+)
+from wbc.records import Dynamics
 
-_SPARE_LOAD = 0.8  # the fraction of its scheduled load that a foot may give up
-# Weights are relative to that of the forward velocity's error.
-_SWAY_WEIGHT = 570.0  # per unit of a leg's share of the mass: heavy legs throw the base sideways
-_MOST_SWAY_WEIGHT = 16.0
-_DISTURBED_SHIFT_WEIGHT = 5.0  # times the usual
-_DOUBTFUL_OFFSET_WEIGHT = 60.0  # likewise
-_CAPTURE = 0.41  # time scales: a foothold moves by this times the velocity's error
-_LEEWAY = 0.5  # of the swing speed
-_WIDEST_SHIFT = 2.0  # standard deviations of the support
-_LINE = 1e-4  # of the height: a narrower support has no shift across it to solve for
-_DISTURBED = 0.08  # the velocity error, as a share of the pace, that ends the smooth ride
+_MOST_LOAD = 2.5  # times the gait's share: more would throw the robot off its feet
 
 
 @kernel
-def is_due(tuning: Tuning, ahead: Ahead, plan: Plan) -> bool:
-    return plan.made_at == 0 or ahead.time - plan.made_at > tuning.replan_period
+def is_due(tuning: Tuning, ahead: Ahead, schedule: Schedule, plan: Plan) -> bool:
+    """Also at once, if a foot has landed early or missed the ground."""
+    due = plan.made_at == 0 or ahead.time - plan.made_at > tuning.replan_period
+    for leg in range(4):
+        now, then = schedule.state[leg], plan.state[leg]
+        due |= is_airborne(then) and not is_airborne(now) and schedule.progress[leg] < 1
+        due |= now > FootState.SWING and now != then
+    return due
 
 
 @kernel
-def pose_problem(
+def pose_program(
     body: Body,
     tuning: Tuning,
-    caution: Caution,
-    stride: Stride,
-    schedule: Schedule,
-    preview: Preview,
-    plan: Plan,
-    problem: Problem,
+    weights: Weights,
+    orders: Orders,
+    dynamics: Dynamics,
+    ahead: Ahead,
+    terrain: Terrain,
+    relief: Relief,
+    planning: Planning,
+    model: Model,
+    program: Program,
 ) -> None:
-    # Sway costs more than surge, and a shift of load is cheap, until there is a stumble to catch.
-    smooth = stride.smoothness / (1 + (caution.disturbance / _DISTURBED) ** 4)
-    sway_weight = min(_SWAY_WEIGHT * body.leg_mass[0] / body.mass, _MOST_SWAY_WEIGHT)
-    problem.lateral_weight = 1 + tuning.sway_weight * sway_weight * smooth
-    problem.shift_weight = tuning.zmp_weight * (smooth + _DISTURBED_SHIFT_WEIGHT * (1 - smooth))
-    # Where the pendulum is a poor model, footholds keep near to a plain rule of capture.
-    doubt = max(caution.hurry, caution.soil, caution.alert, caution.slick, caution.labour)
-    problem.capture = doubt * _CAPTURE * body.time_scale
-    problem.offset_weight = tuning.foothold_weight * _DOUBTFUL_OFFSET_WEIGHT**doubt
-    problem.lateral_weight += doubt * (1 - problem.lateral_weight)
-    problem.count = 0
-    problem.hessian.fill(0.0)
-    problem.gradient.fill(0.0)
-    problem.position.fill(0.0)
-    problem.velocity.fill(0.0)
-    problem.zmp.fill(0.0)
-    problem.foothold.fill(0.0)
-    problem.offset_variable.fill(-1)
-    problem.velocity[0, -1] = preview.velocity
-    for k in range(INTERVALS):
+    horizon, last = planning.horizon, planning.horizon.nodes - 1
+    program.variables = program.costs = program.bounds = 0
+    model.foothold_variable.fill(-1)
+    for k in range(horizon.nodes):
+        span = (horizon.time[min(k + 1, last)] - horizon.time[max(k - 1, 0)]) / (
+            2 * body.time_scale
+        )
+        push(k, body, ahead, horizon, model, program)
         for leg in range(4):
-            landing = preview.foothold[k, leg]
-            if landing >= 0 and problem.offset_variable[leg, landing] < 0:
-                descending = landing == 0 and is_airborne(schedule.state[leg])
-                _add_foothold(k, leg, landing, descending, body, stride, preview, plan, problem)
-        _add_zmp(problem, preview, body, k)
-        _propagate(problem, preview, k)
-        _track_command(problem, preview, body, k + 1)
+            if horizon.down[4 * k + leg]:
+                sink(k, leg, orders.soft_pendulum, body, ahead, terrain, horizon, model)
+                _stand(
+                    k,
+                    leg,
+                    span,
+                    body,
+                    tuning,
+                    weights,
+                    orders,
+                    dynamics,
+                    ahead,
+                    terrain,
+                    relief,
+                    planning,
+                    model,
+                    program,
+                )
+        rotate_trunk(k, body, dynamics, ahead, horizon, model)
+        for leg in range(4):
+            if horizon.down[4 * k + leg]:
+                _stretch(k, leg, body, weights, dynamics, ahead, horizon, model, program)
+        if k > 0:
+            span += weights.capture * (k == last)
+            terms.track_trunk(k, span, body, weights, dynamics, ahead, horizon, model, program)
+    sum_squares(program)
 
 
 @kernel
-def _add_variable(problem: Problem, weight: float, lower: float, upper: float) -> int:
-    index = problem.count
-    problem.hessian[index, index] = weight
-    problem.lower[index], problem.upper[index] = lower, upper
-    problem.count += 1
-    return index
-
-
-@kernel
-def _add_foothold(
+def _stand(
     k: int,
     leg: int,
-    landing: int,
-    descending: bool,
+    span: float,
     body: Body,
-    stride: Stride,
-    preview: Preview,
-    plan: Plan,
-    problem: Problem,
+    tuning: Tuning,
+    weights: Weights,
+    orders: Orders,
+    dynamics: Dynamics,
+    ahead: Ahead,
+    terrain: Terrain,
+    relief: Relief,
+    planning: Planning,
+    model: Model,
+    program: Program,
 ) -> None:
-    capture = problem.capture
-    row, time = problem.foothold[leg, landing], preview.landing_time[leg, landing]
-    for i in range(-1, problem.count):
-        row[i] = problem.position[i] + (time - preview.time[k] + capture) * problem.velocity[k, i]
-    wanted = preview.wanted * preview.turn[k] + preview.leg_velocity[k]
-    row[-1] += preview.landing_place[leg, landing] - capture * wanted
-
-    reach = stride.reach
-    inward = min(abs(body.stance[leg].imag) * stride.width, reach)
-    right, left = (inward, reach) if body.stance[leg].imag > 0 else (reach, inward)
-    # A foot on its way down can still change its mind, but only so fast.
-    last = plan.offset[leg]
-    leeway = _LEEWAY * body.swing_speed * time if descending else math.inf
-    problem.offset_variable[leg, landing] = problem.count
-    for axis, was, low, high in ((1 + 0j, last.real, -reach, reach), (1j, last.imag, -right, left)):
-        lower, upper = clip(was - leeway, low, high), clip(was + leeway, low, high)
-        index = _add_variable(
-            problem, problem.offset_weight, lower / body.height, upper / body.height
+    """The terms of a foot that is down."""
+    horizon, at, state = planning.horizon, 4 * k + leg, planning.schedule.state[leg]
+    arm, landing = find_arm(k, leg, body, horizon, model), horizon.landing[at]
+    friction = terms.grip(terrain, relief)
+    if has_just_landed(k, leg, horizon):
+        swinging = landing == 0 and is_airborne(state)
+        terms.foothold(
+            k,
+            leg,
+            swinging,
+            friction,
+            body,
+            weights,
+            ahead,
+            relief,
+            planning.stride,
+            planning.swing,
+            horizon,
+            model,
+            program,
         )
-        row[index] = axis * preview.turn[k] * body.height
+        set_row(model.angles, leg, of_leg(body.standing, 0, leg, body))
+    elif k == 0:
+        set_row(model.angles, leg, of_leg(dynamics.q, 7, leg, body))
+    rotation, back = dynamics.rotation, horizon.turn[k].conjugate()
+    centre = turn((arm[0], arm[1], arm[2] + body.foot_radius), back)
+    centre = unrotate(rotation, add(centre, minus(triple(ahead.com), triple(ahead.position))))
+    lower, upper = of_leg(body.lower, 0, leg, body), of_leg(body.upper, 0, leg, body)
+    if k > 0:
+        set_row(
+            model.angles, leg, step_towards(leg, centre, row(model.angles, leg), lower, upper, body)
+        )
+    foot, own, axes = place_leg(body.links, leg, row(model.angles, leg))
+    ahead_by = horizon.turn[k]
+    jacobian = (
+        turn(rotate(rotation, own[0]), ahead_by),
+        turn(rotate(rotation, own[1]), ahead_by),
+        turn(rotate(rotation, own[2]), ahead_by),
+    )
+    if horizon.room[at] == 0:  # the ends of a stance are its extremes
+        if k > 0:
+            miss = turn(rotate(rotation, minus(centre, foot)), ahead_by)
+            terms.joint_range(leg, miss, jacobian, body, weights, model, program)
+        return
+    add_moment(k, leg, arm, body, model)
+    speeds = joints_for(
+        own, unrotate(rotation, turn(times(-1.0, row(horizon.velocity, k)), back)), body
+    )
+    axes = (
+        turn(rotate(rotation, axes[0]), ahead_by),
+        turn(rotate(rotation, axes[1]), ahead_by),
+        axes[2],
+    )
+    terms.drives(at, span, jacobian, axes, speeds, body, tuning, weights, orders, model, program)
+
+    if landing < 0 and state != FootState.STANCE and state != FootState.UNLOADING:
+        friction *= terms.SLIDING_GRIP
+    most = _MOST_LOAD * max(horizon.load[at], horizon.room[at] / 2)
+    cone = terms.cone_axes(triple(relief.normal), ahead.heading * ahead_by)
+    terms.friction_cone(at, cone, friction, most * ahead.mass / body.mass, body, model, program)
+
+    before, departure, dt = -1, (0.0, 0.0, 0.0), tuning.replan_period
+    if k > 0:
+        before, dt = model.force_variable[at - 4], horizon.time[k] - horizon.time[k - 1]
+    elif planning.plan.made_at > 0:
+        departure = times(
+            1 / body.weight, minus(row(planning.setpoint.force, leg), row(model.force, at))
+        )
+    terms.smooth_force(at, before, departure, span, dt / body.time_scale, weights, model, program)
 
 
 @kernel
-def support_axis(shares: Array, sites: Complexes) -> tuple[complex, complex]:
-    """The centre of the loaded feet, and the direction in which they spread the most."""
-    centre = spread = 0j
-    for leg in range(4):
-        centre += shares[leg] * sites[leg]
-    for leg in range(4):
-        spread += shares[leg] * (sites[leg] - centre) * (sites[leg] - centre)
-    root = cmath.sqrt(spread)
-    return centre, root / abs(root) if abs(root) > 1e-9 else 1 + 0j
+def _stretch(
+    k: int,
+    leg: int,
+    body: Body,
+    weights: Weights,
+    dynamics: Dynamics,
+    ahead: Ahead,
+    horizon: Horizon,
+    model: Model,
+    program: Program,
+) -> None:
+    """A leg's length, once the trunk's attitude is known."""
+    arm, here = find_arm(k, leg, body, horizon, model), NODE_ROWS * k
+    hip = turn(minus(row(ahead.hip, leg), triple(ahead.com)), horizon.turn[k])
+    way = minus((arm[0], arm[1], arm[2] + body.foot_radius), hip)
+    size = max(norm(way), body.foot_radius)
+    way, model.knee[4 * k + leg] = times(1 / size, way), size
+    lever = cross(way, hip)
+    take(lever, model.rows, here + ATTITUDE, size - dot(lever, triple(horizon.attitude)), program)
+    for axis in range(3):
+        add_line(program.row, 0, way[axis], model.arm, axis)
+    set_line(model.rows, here + LEG_LENGTH + leg, 1.0, program.row, 0)
+    if k > 0:
+        continued = horizon.down[4 * k - 4 + leg] and not has_just_landed(k, leg, horizon)
+        terms.leg_length(k, leg, continued, body, weights, horizon, model, program)
 
 
 @kernel
-def _add_zmp(problem: Problem, preview: Preview, body: Body, k: int) -> None:
-    zmp, shares, sites = problem.zmp[k], preview.share[k], preview.site[k]
-    for leg in range(4):
-        landing = preview.foothold[k, leg]
-        if landing < 0:
-            zmp[-1] += shares[leg] * preview.present[leg]
-        elif shares[leg] > 0:
-            for i in range(-1, problem.count):
-                zmp[i] += shares[leg] * problem.foothold[leg, landing, i]
-
-    centre, major = support_axis(shares, sites)
-    duration = (preview.time[k + 1] - preview.time[k]) / body.time_scale
-    if k == 0:
-        problem.shift_variable = problem.count
-    for number, axis in enumerate((major, 1j * major)):
-        variance, behind, ahead = 1e-12, 1e-9, 1e-9
-        for leg in range(4):
-            arm = inner(sites[leg] - centre, axis)
-            variance += shares[leg] * arm * arm
-            if shares[leg] > 1e-6:
-                behind, ahead = max(behind, -arm), max(ahead, arm)
-        spread = variance**0.5
-        lower, upper = -min(spread / ahead, _WIDEST_SHIFT), min(spread / behind, _WIDEST_SHIFT)
-        weight = problem.shift_weight * duration
-        spare = _SPARE_LOAD * (spread > _LINE * body.height)
-        index = _add_variable(problem, weight, spare * lower, spare * upper)
-        zmp[index] = axis * spread
-        if k == 0:
-            for leg in range(4):
-                arm = inner(sites[leg] - centre, axis) if shares[leg] > 1e-6 else 0.0
-                problem.load_slope[leg, number] = arm / spread
-
-
-@kernel
-def _propagate(problem: Problem, preview: Preview, k: int) -> None:
-    gain = preview.gain[k]
-    a, b, c = transition(gain, preview.time[k + 1] - preview.time[k])
-    for i in range(-1, problem.count):
-        position, velocity = problem.position[i], problem.velocity[k, i]
-        pull = -gain * problem.zmp[k, i]
-        problem.position[i] = a * position + b * velocity + c * pull
-        problem.velocity[k + 1, i] = gain * b * position + a * velocity + b * pull
-    problem.position[-1] += c * preview.reaction[k]
-    problem.velocity[k + 1, -1] += b * preview.reaction[k]
-
-
-@kernel
-def _track_command(problem: Problem, preview: Preview, body: Body, node: int) -> None:
-    """Penalise the base's velocity error along and across the heading."""
-    after = preview.time[min(node + 1, INTERVALS)]
-    duration = (after - preview.time[node - 1]) / (2 * body.time_scale)
-    scale = duration**0.5 * body.time_scale / body.height * preview.turn[node].conjugate()
-    wanted = preview.wanted * preview.turn[node] + preview.leg_velocity[node]
-    miss = (problem.velocity[node, -1] - wanted) * scale
-    along, across = problem.error[0], problem.error[1]
-
-    for i in range(problem.count):
-        effect = problem.velocity[node, i] * scale
-        along[i], across[i] = effect.real, effect.imag
-    for i in range(problem.count):
-        x, y, row = along[i], problem.lateral_weight * across[i], problem.hessian[i]
-        problem.gradient[i] += x * miss.real + y * miss.imag
-        for j in range(i + 1):
-            row[j] += x * along[j] + y * across[j]
-
-
-@kernel
-def evaluate(problem: Problem, solution: Solution, row: Complexes) -> complex:
-    value = row[-1]
-    for i in range(problem.count):
-        value += row[i] * solution.x[i]
-    return value
+def _value(model: Model, first: int, solution: Solution) -> Triple:
+    return (
+        dot_lines(model.rows, first, solution.x, 0),
+        dot_lines(model.rows, first + 1, solution.x, 0),
+        dot_lines(model.rows, first + 2, solution.x, 0),
+    )
 
 
 @kernel
 def adopt_solution(
-    body: Body, ahead: Ahead, preview: Preview, problem: Problem, solution: Solution, plan: Plan
+    body: Body,
+    dynamics: Dynamics,
+    ahead: Ahead,
+    model: Model,
+    solution: Solution,
+    schedule: Schedule,
+    horizon: Horizon,
+    plan: Plan,
 ) -> bool:
-    """Turn it into a plan in world axes. False if it is not a number: the last plan then stands."""
-    com, x = flat(triple(ahead.com)), solution.x
-    zmp = com + evaluate(problem, solution, problem.zmp[0]) * ahead.heading
-    if not math.isfinite(zmp.real + zmp.imag):
+    """False if it is not a number: the last plan then stands."""
+    x, com = solution.x, triple(ahead.com)
+    if not math.isfinite(dot_lines(x, 0, x, 0)):
         return False
-    plan.made_at, plan.zmp = ahead.time, zmp
-    for node in range(INTERVALS + 1):
-        velocity = evaluate(problem, solution, problem.velocity[node]) - preview.leg_velocity[node]
-        plan.time[node], plan.base_velocity[node] = preview.time[node], velocity * ahead.heading
+    plan.made_at, plan.nodes = ahead.time, horizon.nodes
+    for k in range(horizon.nodes):
+        here, legs, plan.time[k] = NODE_ROWS * k, horizon.leg_velocity[k], horizon.time[k]
+        set_row(plan.com, k, add(com, _value(model, here + COM, solution)))
+        velocity = _value(model, here + VELOCITY, solution)
+        set_row(plan.velocity, k, minus(velocity, (legs.real, legs.imag, 0.0)))
+        momentum = minus(_value(model, here + MOMENTUM, solution), row(horizon.leg_momentum, k))
+        set_row(plan.spin, k, spin_from(momentum, k, body, dynamics, horizon))
+        for leg in range(4):
+            at = 4 * k + leg
+            force, first = row(model.force, at), model.force_variable[at]
+            if first >= 0:
+                force = moved(force, (x[first], x[first + 1], x[first + 2]), body.weight)
+            set_row(plan.force, at, force)
+    centre, load = 0j, 0.0
     for leg in range(4):
-        plan.load_factor[leg] = 1.0
-        for axis in range(2):
-            plan.load_factor[leg] += (
-                problem.load_slope[leg, axis] * x[problem.shift_variable + axis]
-            )
-        index = problem.offset_variable[leg, 0]
-        if index >= 0:
-            place = evaluate(problem, solution, problem.foothold[leg, 0])
-            plan.foothold[leg] = com + place * ahead.heading
-            plan.offset[leg] = complex(x[index], x[index + 1]) * body.height
+        first, plan.state[leg] = (
+            model.foothold_variable[LANDINGS * leg],
+            schedule.state[leg],
+        )
+        plan.foothold[leg] = flat(com) + flat(row(horizon.site, LANDINGS * leg))
+        if first >= 0:
+            plan.foothold[leg] += body.height * complex(x[first], x[first + 1])
+        centre += plan.force[leg, 2] * flat(row(ahead.foot, leg))
+        load += plan.force[leg, 2]
+    plan.zmp = centre * (1 / load) if load > 0 else flat(com)
     return True
+
+
+@kernel
+def _between(values: Array, first: int, second: int, share: float) -> Triple:
+    return moved(row(values, first), minus(row(values, second), row(values, first)), share)
+
+
+@kernel
+def follow_plan(body: Body, ahead: Ahead, plan: Plan, setpoint: Setpoint) -> None:
+    time, k = ahead.time - plan.made_at, 0
+    while k < plan.nodes - 2 and plan.time[k + 1] < time:
+        k += 1
+    rate = 1 / (plan.time[k + 1] - plan.time[k])
+    share = clip((time - plan.time[k]) * rate, 0.0, 1.0)
+    store(setpoint.com, _between(plan.com, k, k + 1, share))
+    store(setpoint.velocity, _between(plan.velocity, k, k + 1, share))
+    store(setpoint.spin, _between(plan.spin, k, k + 1, share))
+    store(
+        setpoint.acceleration, times(rate, minus(row(plan.velocity, k + 1), row(plan.velocity, k)))
+    )
+    store(setpoint.turning, times(rate, minus(row(plan.spin, k + 1), row(plan.spin, k))))
+    for leg in range(4):
+        at = 4 * k + leg
+        set_row(setpoint.force, leg, _between(plan.force, at, at + 4, share))
+        setpoint.force_rate[leg] = rate * (plan.force[at + 4, 2] - plan.force[at, 2])

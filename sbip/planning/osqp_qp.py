@@ -2,39 +2,43 @@
 
 import numpy as np
 import osqp
-from scipy import sparse
+from scipy import linalg, sparse
 
-from sbip.planning.records import Problem, Solution
+from sbip.planning.program import whole_hessian
+from sbip.planning.records import ONE, Program, Solution
 from wbc.qp import solve_interruptibly
 
 
-def solve_with_osqp(problem: Problem, solution: Solution) -> None:
+def solve_with_osqp(program: Program, solution: Solution) -> None:
     """The solution is NaN if OSQP does not find the optimum.
 
-    An unstable pendulum makes the Hessian too ill-conditioned for ADMM, so OSQP is given the
-    whitened variables y = Lᵀ·x, with H = L·Lᵀ, and the bounds as rows of L⁻ᵀ.
+    The Hessian is too ill-conditioned for ADMM, so OSQP is given the whitened variables y = Lᵀ·x,
+    with H = L·Lᵀ, and a slack for each soft bound.
     """
-    size, solution.x[:] = problem.count, np.nan
-    hessian, gradient = problem.hessian[:size, :size], problem.gradient[:size]
-    lower, upper = problem.lower[:size], problem.upper[:size]
-    if not np.isfinite(hessian.sum() + gradient.sum() + lower.sum() + upper.sum()):
+    size, count = program.variables, program.bounds
+    hessian, rows, give = program.hessian[:size], program.bound_rows[:count], program.give[:count]
+    solution.x[:], solution.capped = np.nan, False
+    if not np.isfinite(hessian.sum() + rows.sum()):
         return
-    try:
-        colouring = np.linalg.inv(np.linalg.cholesky(hessian)).T
-    except np.linalg.LinAlgError:
-        return
+    colouring = linalg.inv(linalg.cholesky(whole_hessian(program)))
+    bounded = np.hstack([rows[:, :size] @ colouring, np.diag(np.sqrt(give))[:, give > 0]])
+    scale = 1 / np.linalg.norm(bounded, axis=1)
+    gradient = np.zeros(bounded.shape[1])
+    gradient[:size] = hessian[:, ONE] @ colouring
     solver = osqp.OSQP(algebra="builtin")
     solver.setup(
-        sparse.identity(size, format="csc"),
-        gradient @ colouring,
-        sparse.csc_matrix(colouring),
-        lower,
-        upper,
-        eps_abs=1e-6,
-        eps_rel=1e-6,
+        sparse.identity(len(gradient), format="csc"),
+        gradient,
+        sparse.csc_matrix(scale[:, None] * bounded),
+        scale * (program.lower[:count] - rows[:, ONE]),
+        scale * (program.upper[:count] - rows[:, ONE]),
+        eps_abs=1e-5,
+        eps_rel=1e-5,
+        max_iter=20_000,
         adaptive_rho_interval=25,  # by iterations, not by the clock, so that runs repeat
         verbose=False,
     )
     result = solve_interruptibly(solver)
-    if result.info.status_val == osqp.SolverStatus.OSQP_SOLVED:
-        solution.x[:size] = np.clip(colouring @ result.x, lower, upper)
+    if result.info.status in ("solved", "solved inaccurate"):
+        solution.x[:] = 0.0
+        solution.x[:size], solution.x[ONE] = colouring @ result.x[:size], 1.0

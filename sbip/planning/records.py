@@ -15,14 +15,19 @@ from sbip_kernels.structs import (
     FootVectors,
     Integers,
     PerFoot,
+    PerJoint,
     Struct,
     Vector,
 )
 
-INTERVALS = 9
-LANDINGS = 2  # the most that one foot makes within the MPC's window
-VARIABLES = 2 * INTERVALS + 2 * 4 * LANDINGS
-ROW = VARIABLES + 1
+NODES = 14
+LANDINGS = 2  # the most that one foot makes within the MPC's horizon
+WIDTH = 96  # of a row: a coefficient for each of the QP's variables, then a constant
+ONE = WIDTH - 1
+COSTS, BOUNDS, HELD = 512, 640, 96  # the most squares and bounds in a QP, and that it may be at
+# Where a node's rows begin. All are in world axes; the CoM is from its present place.
+COM, VELOCITY, ATTITUDE, MOMENTUM, FORCE, MOMENT = range(0, 18, 3)
+SINKAGE, LEG_LENGTH, NODE_ROWS = 18, 22, 26
 
 
 class FootState(IntEnum):
@@ -58,47 +63,23 @@ class Orders(Struct):
     landing: float  # the share of a stride at which a foot lands: one less the duty
     width: float
     pose: Annotated[Array, 4]  # height, roll, pitch, yaw
+    scarcity: PerJoint  # how much dearer than usual each motor's heat is: zero if it is cool
     soft_pendulum: bool  # whether the MPC's model lets the feet sink
     soft_contact: bool  # whether the whole-body controller's does
-
-
-class Caution(Struct):
-    alert: float  # 0 to 1: how high the steps are, for fear of obstacles
-    alert_left: float  # s
-    alert_place: complex  # where the base was at the last stumble
-    hurry: float  # 0 to 1: how quick and wide they are, to catch a push
-    soil: float  # 0 to 1: how far the ground yields under the feet, and stays so
-    slick: float  # 0 to 1: how far the ground is too slippery to shift the load about
-    slow: float  # 0 to 1: how slowly the knees lift a foot, for the robot's size
-    shortfall: float  # how far a descending foot has lately been behind its path, of the height
-    strain: float  # 0 to 1: how far that shows the legs to be at their limit
-    labour: float  # 0 to 1: how hard the going is for slow knees
-    upset: float  # 0 to 1: how far the feet are too unsure to hold the trunk stiffly
-    disturbance: float  # the recent velocity error, as a share of the pace
-    barrier: FootPoints  # where each foot was last blocked
-    barrier_way: FootPoints  # the way that it was going; zero if there is none
-    barrier_top: PerFoot  # the height of the ground beyond, or the least that it can be
-    riser: PerFoot  # the rise of the tallest such barrier in the way of the foot's next step
-    dune: float  # how far it is climbing steep soil, from 0 to 1
-    wading: float  # the clearance, of the height, that keeps a swing foot from dragging in soil
-    slid: FootFlags  # back down a slope, in this stance
-    slides: float  # a fading count of those
-    backsliding: bool  # too many have
-    blocks: PerFoot  # how often it has been blocked, since it last got past
-    high_step: float  # the clearance when alert
-    stumbles: float  # blocked feet, fading with time
 
 
 class Goal(Struct):
     """The user's command, made into a motion that the robot can follow."""
 
-    limited_velocity: complex  # in the heading frame, as is the next
+    final_velocity: complex  # in the heading frame, as are the next two
+    limited_velocity: complex  # on its way to that
     velocity: complex  # with a little more to make up the lag
+    acceleration: float  # the most that the ground and the legs allow
     yaw_rate: float
-    yaw_acceleration: float
     hip_speed: float  # the fastest hip's, with sideways motion counted extra
-    asked_speed: float  # the same before any limit
     lag: complex  # how far the base has fallen behind the command
+    footing: complex  # the feet's centre from the base, when it came to stand
+    error: float  # the recent size of the velocity's
     moves: bool  # whether the goal takes steps
 
 
@@ -117,31 +98,30 @@ class Headway(Struct):
 
 class Stride(Struct):
     chosen_at: float
+    shape: Annotated[Array, 4]  # the logarithms of its period, landing, transfer and tallness
+    fastest: Annotated[Array, 4]  # and of the top speed's
+    period: float
     transfer: float  # seconds to pass the load from foot to foot
     swing: float  # seconds that a foot bears nothing
-    extraction: float  # the first of those, spent rising to the surface
     landing: float  # the share of a stride at which a foot lands
-    width: float
-    length: float  # of the stance, as a multiple of the standing one
+    track: float  # as a multiple of the standing one
     clearance: float  # above the undeformed surface
-    margin: float  # the part of that which is for ground that the feet have not shown
-    descent: float  # the gradient down which it walks
     landing_speed: float
-    lift_speed: float  # at which a foot is planned to rise
-    swing_acceleration: float  # at which it can be swept forward
-    sinking_speed: float  # the fastest that a foot should sink or rise
-    height: float  # of the base above the undeformed surface
-    tallness: float  # how far above the usual walking height it is frugal to go
-    longest_drop: float  # from the base to the bottom of a foot
-    reach: float  # of a foot, either way from under its hip
+    swing_acceleration: float  # at which a foot can be swept forward
+    height: float  # of the base above the surface
+    feasible_speed: float
     top_speed: float
-    counter_pitch: float  # the trunk's pitch per metre of the feet's summed travel
-    natural_swing: float  # the swing that balances best, were energy free
-    most_flight: float  # the share of a stride that the legs and the ground can afford
-    wariness: float  # 0 to 1: how far sureness comes before energy
-    thrift: float  # 0 to 1: how far the steps are low and light, to save energy
-    give: float  # the sinkage ratio of the ground that springs back
-    smoothness: float  # 0 to 1: how much grip and load there is to spare for a smooth ride
+    # The believed ground, for the robot as a whole:
+    elastic: float
+    plastic: float
+    lag: float
+    cover: float
+    friction: float
+    stroke: float  # that a leg keeps in hand, to reach down with
+    error: float  # of the velocity, that the next steps are expected to catch
+    foot_mass: Annotated[Array, 2]  # forward and upward, with the rotors as learned
+    swing_heat: Annotated[Array, 2]
+    weight: float
 
 
 class Clock(Struct):
@@ -163,12 +143,6 @@ class Schedule(Struct):
     state: Annotated[Integers, 4]  # each a FootState
     progress: PerFoot  # through the swing
     swing_time: float  # at the present tempo
-    share: PerFoot  # of the ground's push
-    share_rate: PerFoot
-    held: PerFoot  # the load that a foot met on landing early, and keeps until more is due
-    push: float  # as a multiple of the weight
-    bounce: Annotated[Array, 2]  # the height and speed that a flight phase adds
-    buried: float  # how deep the feet have lately been when their swing began
     idle: float  # seconds since there was a reason to step
 
 
@@ -177,13 +151,14 @@ class Swing(Struct):
     velocity: FootVectors
     acceleration: FootVectors
     target: FootPoints
-    committed: FootFlags  # too near its landing for the target to move
+    landing_height: PerFoot
+    committed: FootFlags  # the target may no longer move
     state: Annotated[Integers, 4]  # the FootState that the path was laid for
     start: FootPoints
     hurdle: PerFoot  # the height to pass before crossing
     top: PerFoot  # the least height to rise to
     apex: PerFoot  # its place in the swing, from 0 to 1
-    crossing_time: PerFoot  # zero until the foot sets off across
+    crossing: FootFlags
     riser_way: FootPoints  # the way that a blocked foot was going
     edge: PerFoot  # its height when it was last against the riser
     over: FootFlags  # whether it has got over that edge
@@ -196,89 +171,160 @@ class Trunk(Struct):
     twist: complex  # that heading from the feet's, while standing; zero while walking
     tilt: Vector  # roll, pitch, and yaw from the heading
     tilt_rate: Vector
-    counter_pitch: Vector  # against the swing legs; its rate; its acceleration
+    sag: complex  # the integral of the error in roll and pitch, which the MPC aims beyond
     height: float
     climb: float
 
 
-class Preview(Struct):
-    """Horizontal vectors are in the heading frame, from the present centre of mass."""
+class Horizon(Struct):
+    """The motion about which the MPC is linearised. Places are from the present CoM.
 
-    time: Annotated[Array, INTERVALS + 1]
-    turn: Annotated[Complexes, INTERVALS + 1]  # the heading at each node
-    share: Annotated[Array, INTERVALS, 4]  # of the load
-    foothold: Annotated[Integers, INTERVALS, 4]  # which landing a foot stands on; -1: none yet
-    site: Annotated[Complexes, INTERVALS, 4]  # where that would be if the command were kept
-    sinkage: Annotated[Array, INTERVALS + 1, 4]
-    com_height: Annotated[Array, INTERVALS + 1]
-    arm: Annotated[Array, INTERVALS]  # h, the pendulum's height
-    gain: Annotated[Array, INTERVALS]  # (g + z̈)/h
-    reaction: Annotated[Complexes, INTERVALS]  # the acceleration that swinging legs cause
-    leg_velocity: Annotated[Complexes, INTERVALS + 1]  # the CoM's velocity less the base's
-    landing_time: Annotated[Array, 4, LANDINGS]  # negative where there is none
-    landing_place: Annotated[Complexes, 4, LANDINGS]  # the usual one, from the CoM at that time
-    present: FootPoints
-    velocity: complex  # of the CoM, now
-    wanted: complex  # the base's
+    A pair (node, leg) is at 4·node + leg, and a pair (leg, landing) at LANDINGS·leg + landing.
+    """
+
+    nodes: int
+    time: Annotated[Array, NODES]
+    turn: Annotated[Complexes, NODES]  # since now
+    com: Annotated[Array, NODES, 3]
+    velocity: Annotated[Array, NODES, 3]
+    lean: Annotated[Complexes, NODES]  # the ground's horizontal force over its vertical one
+    load: Annotated[Array, NODES * 4]  # each foot's share of the weight; zero if it bears none
+    room: Annotated[Array, NODES * 4]  # the share of its strength that it may use by then
+    down: Annotated[Bytes, NODES * 4]  # on the ground, if only just
+    landing: Annotated[Integers, NODES * 4]  # which one the foot last made; -1: none yet
+    landing_time: Annotated[Array, 4 * LANDINGS]  # negative where there is none
+    site: Annotated[Array, 4 * LANDINGS, 3]  # Raibert's foothold, on the undeformed surface
+    present: FootVectors  # likewise, where each foot stands
+    # What the legs' own motion adds to the trunk's:
+    leg_velocity: Annotated[Complexes, NODES]  # the CoM's less the base's
+    leg_momentum: Annotated[Array, NODES, 3]
+    leg_turning: Annotated[Array, NODES, 3]  # its integral
+    attitude: Vector  # now, as a rotation vector from the wanted one
+    spin: Vector  # wanted
+    standing: bool
+    rest: complex  # where the CoM is then to stay
+    remainder: Annotated[Array, NODES, 3]  # of the ground's moment, that linearising leaves out
 
 
-class Problem(Struct):
-    """The MPC's QP. A predicted quantity is a row: a coefficient for each variable, a constant."""
+class Weights(Struct):
+    """Of the MPC's terms. Lengths are in standing heights, speeds in paces, forces in weights."""
 
-    shift_weight: float
-    lateral_weight: float
-    offset_weight: float
-    capture: float  # s: a usual foothold moves by this times the velocity's error
-    count: int  # the variables in use, numbered in the order in which they take effect
-    hessian: Annotated[Array, VARIABLES, VARIABLES]  # the lower triangle
-    gradient: Annotated[Array, VARIABLES]
-    lower: Annotated[Array, VARIABLES]
-    upper: Annotated[Array, VARIABLES]
-    position: Annotated[Complexes, ROW]
-    velocity: Annotated[Complexes, INTERVALS + 1, ROW]
-    zmp: Annotated[Complexes, INTERVALS, ROW]
-    foothold: Annotated[Complexes, 4, LANDINGS, ROW]
-    offset_variable: Annotated[Integers, 4, LANDINGS]
-    shift_variable: int  # the first interval's
-    load_slope: Annotated[Array, 4, 2]  # each foot's relative load per unit of those two shifts
-    error: Annotated[Array, 2, VARIABLES]
+    forward: float  # the base's velocity
+    sideways: float
+    vertical: float
+    height: float  # and, while it stands, its place
+    roll: float
+    pitch: float
+    yaw: float
+    roll_rate: float  # the whole robot's angular momentum, as the trunk's spin
+    pitch_rate: float
+    yaw_rate: float
+    capture: float  # time scales for which the last node's error is taken to last
+    heat: float  # in the windings
+    work: float  # of a leg's stroke into the ground
+    load: float  # a foot's, from the gait's share
+    shear: float
+    force_rate: float
+    foothold: float  # from Raibert's, as a share of the room that friction leaves
+    swing: float  # the heat of changing a swinging foot's aim
+    # Of going beyond a limit:
+    torque: float
+    joint_range: float
+    knee_speed: float
+    reach: float
+
+
+class Program(Struct):
+    """A QP: a sum of squares of rows, and bounds on others."""
+
+    hessian: Annotated[Array, WIDTH, WIDTH]  # its upper half; the last column is the gradient
+    squares: Annotated[Array, COSTS, WIDTH]
+    bound_rows: Annotated[Array, BOUNDS, WIDTH]
+    row: Annotated[Array, WIDTH]  # the one in hand
+    lower: Annotated[Array, BOUNDS]
+    upper: Annotated[Array, BOUNDS]
+    give: Annotated[Array, BOUNDS]  # one over the weight of going beyond; zero for a hard bound
+    first_square: Annotated[Integers, WIDTH]  # that each variable may be in
+    variables: int
+    costs: int
+    bounds: int
 
 
 class Solution(Struct):
-    x: Annotated[Array, VARIABLES]
-    capped: bool  # feasible, but short of the optimum
-    factor: Annotated[Array, VARIABLES, VARIABLES]
-    free: Annotated[Integers, VARIABLES]
-    held: Annotated[Bytes, VARIABLES]  # at a bound
-    slope: Annotated[Array, VARIABLES]
-    step: Annotated[Array, VARIABLES]
+    x: Annotated[Array, WIDTH]  # the last is one
+    free: Annotated[Array, WIDTH]  # the optimum with no bounds
+    root: Annotated[Array, WIDTH, WIDTH]  # the Hessian's upper Cholesky factor, less its diagonal
+    factor: Annotated[Array, WIDTH, WIDTH]  # the same with each row over that diagonal
+    response: Annotated[Array, HELD, WIDTH]  # of x to each held bound's multiplier
+    coupling: Annotated[Array, HELD, HELD]  # the Cholesky factor of the held bounds' Gram matrix
+    pivot: Annotated[Array, WIDTH]
+    held: Annotated[Integers, HELD]
+    side: Annotated[Array, HELD]
+    gap: Annotated[Array, HELD]
+    multiplier: Annotated[Array, HELD]
+    wanted: Annotated[Array, HELD]
+    is_held: Annotated[Bytes, BOUNDS]
+    iterations: int
+    capped: bool  # some bounds are not yet met
+
+
+class Model(Struct):
+    """The predicted motion, as rows in the QP's variables."""
+
+    rows: Annotated[Array, NODES * NODE_ROWS, WIDTH]
+    yielded: Annotated[Array, 4, WIDTH]  # the plastic part of each foot's sinkage
+    settled: Annotated[Array, 4, WIDTH]  # what its sinkage tends to
+    arm: Annotated[Array, 3, WIDTH]  # from the CoM to the foot in hand
+    force_variable: Annotated[Integers, NODES * 4]  # the first of three; -1 where there is none
+    foothold_variable: Annotated[Integers, 4 * LANDINGS]  # the first of two, likewise
+    force: Annotated[Array, NODES * 4, 3]  # with the variables at zero
+    peak_load: PerFoot
+    knee: Annotated[Array, NODES * 4]  # its lever
+    angles: FootVectors  # of each leg, at the node in hand
 
 
 class Plan(Struct):
     made_at: float
-    time: Annotated[Array, INTERVALS + 1]
-    base_velocity: Annotated[Complexes, INTERVALS + 1]
-    load_factor: PerFoot  # on each foot's scheduled load
+    state: Annotated[Integers, 4]  # the FootStates that it was made for
+    nodes: int
+    time: Annotated[Array, NODES]
+    com: Annotated[Array, NODES, 3]
+    velocity: Annotated[Array, NODES, 3]  # of the base, as is the next
+    spin: Annotated[Array, NODES, 3]
+    force: Annotated[Array, NODES * 4, 3]
     foothold: FootPoints
-    offset: FootPoints  # of each foothold from its usual place, in the heading frame
     zmp: complex
-    # The QP leaves these at zero; the nonlinear MPC chooses them.
-    haste: float  # how much faster than its derived period the gait's clock runs
-    sets_lift: bool
-    lift: float  # the vertical acceleration
+
+
+class Setpoint(Struct):
+    """The plan at the present tick."""
+
+    com: Vector
+    velocity: Vector
+    spin: Vector
+    acceleration: Vector
+    turning: Vector
+    force: FootVectors
+    force_rate: PerFoot
 
 
 class Planning(Struct):
     """All zeros takes up the robot as it stands."""
 
-    caution: Caution
     headway: Headway
     stride: Stride
     goal: Goal
     schedule: Schedule
     swing: Swing
     trunk: Trunk
-    preview: Preview
-    problem: Problem
-    solution: Solution
+    horizon: Horizon
     plan: Plan
+    setpoint: Setpoint
+
+
+class Scratch(Struct):
+    """The MPC's working memory, which no solve carries over to the next."""
+
+    program: Program
+    solution: Solution
+    model: Model

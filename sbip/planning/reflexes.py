@@ -6,7 +6,7 @@ must, does not strike the riser a second time, and knows the height of the groun
 
 from sbip.core.tuning import Tuning
 from sbip.estimation.records import Ahead, Terrain
-from sbip.planning.records import Caution, FootState, Swing
+from sbip.planning.records import FootState, Swing
 from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
 from sbip_kernels.structs import Array
@@ -40,6 +40,7 @@ def reach_down(leg: int, begins: bool, body: Body, ahead: Ahead, swing: Swing) -
         swing.position[leg, 2], ahead.foot[leg, 2] - _REACHING_LEAD * body.height
     )
     swing.target[leg], swing.committed[leg] = flat(row(swing.position, leg)), True
+    swing.landing_height[leg] = swing.position[leg, 2]
 
 
 @kernel
@@ -54,7 +55,7 @@ def meet_riser(
 ) -> None:
     """Stop pushing. With time in hand, climb; without, back off and land here."""
     here = swing.start[leg] = flat(row(ahead.foot, leg))
-    swing.riser_way[leg], swing.crossing_time[leg] = direction(swing.target[leg] - here), 0.0
+    swing.riser_way[leg], swing.crossing[leg] = direction(swing.target[leg] - here), True
     back = here - _RECOIL * body.height * swing.riser_way[leg]
     set_level(swing.position, leg, back)
     set_level(swing.velocity, leg, 0j)
@@ -71,9 +72,7 @@ def meet_riser(
 
 
 @kernel
-def climb_riser(
-    leg: int, progress: float, body: Body, ahead: Ahead, caution: Caution, swing: Swing
-) -> None:
+def climb_riser(leg: int, progress: float, body: Body, ahead: Ahead, swing: Swing) -> None:
     """Hold the path to the riser until the foot is over its edge. Too late for that, back off."""
     way, foot = swing.riser_way[leg], flat(row(ahead.foot, leg))
     swing.edge[leg] = ahead.foot[leg, 2]
@@ -85,7 +84,7 @@ def climb_riser(
         aim = inner(foot, way) + _PRESSING_LEAD * body.height
         speed = max(inner(flat(row(ahead.foot_velocity, leg)), way), 0.0)
         trunk = max(inner(flat(triple(ahead.velocity)), way), 0.0)
-        speed += _PRESSING_SPEED * body.pace + _PRESSING_WITH * (1 - caution.slow) * trunk
+        speed += _PRESSING_SPEED * body.pace + _PRESSING_WITH * trunk
     _set_along(swing.position, leg, way, aim)
     _set_along(swing.velocity, leg, way, speed)
     _set_along(swing.acceleration, leg, way, 0.0)

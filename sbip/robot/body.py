@@ -1,5 +1,6 @@
 """A robot as the kernels see it: its links, and the numbers that gains and timings come from."""
 
+import math
 from typing import Annotated
 
 import numpy as np
@@ -7,10 +8,12 @@ import pinocchio as pin
 
 from sbip.core.signals import GRAVITY
 from sbip.robot import Robot
-from sbip_kernels.structs import Array, FootPoints, FootVectors, Integers, PerJoint, Struct
+from sbip.robot.motors import copper_losses
+from sbip_kernels.structs import Array, FootPoints, FootVectors, Integers, Matrix, PerJoint, Struct
 
 _STOP_MARGIN = 0.08  # rad that a joint keeps from its stops
 _RAISED = 0.3  # of the height: a foot that steps onto a kerb
+_FOLDING = 0.5  # time scales in which a knee must fold, to be back by the end of a swing
 _STRAIGHTEST = 0.96  # of a straight leg's length: beyond it a knee has no leverage left
 
 
@@ -33,24 +36,27 @@ class Body(Struct):
     pace: float  # √(g·height)
     foot_radius: float
     stance: FootPoints  # the standing feet, about their centre
-    hip: FootVectors  # in the base frame: where each leg's length is measured from
+    hip: FootVectors  # in the base frame, on the first joint's axis: a leg's length is from here
     hip_height: float
     leg_offset: float  # of a foot from its leg's first joint, along the hip's axis
     trunk_depth: float  # below the base frame
     longest_leg: float  # from hip to foot centre
-    shortest_leg: float
+    standing_leg: float
+    shortest_leg: float  # in the leg's own plane
+    folded_leg: float  # the shortest that a swing has time for
     straight_leg: float  # the thigh and the shank together
     raised_reach: Annotated[Array, 4, 2]  # of a raised foot, behind and before its standing place
     lift_speed: float  # of a foot, upward and forward, at the joints' speed limits
     swing_speed: float
     swing_acceleration: float  # of a foot, forward, at the torque limits
-    strength: float  # the load that a leg can bear, as a multiple of half the weight
-    # A leg's momentum, and its moment about the CoM, per unit of foot speed along x and along y.
-    leg_mass: Annotated[Array, 2]
-    leg_moment: Annotated[Array, 2]
+    # The robot's linear, then angular, momentum per unit of each foot's velocity from the base.
+    leg_momentum: Annotated[Array, 24, 3]
+    inertia: Matrix  # about the centre of mass, with the feet held still
+    inverse_inertia: Matrix
     foot_mass: Annotated[Array, 2]  # the links' inertia as felt at a foot, forward and upward
     gearing: Annotated[Array, 2, 3]  # each joint's speed per unit of a foot's, likewise
-    pitch_inertia: float  # with the feet held still
+    swing_heat: Annotated[Array, 2]  # a leg's, per square of its foot's acceleration, likewise
+    power: float  # the heat of a hip that gives weight × height: the unit of the planner's costs
     links: Links
 
     leg_joints: Annotated[Integers, 4, 3]
@@ -64,6 +70,8 @@ class Body(Struct):
     link_inertia: PerJoint  # the least that a joint feels, its neighbours being free; no armature
     drives: Annotated[Array, 12, 3]  # the robot file's armature, dry and viscous friction
     compliance: PerJoint
+    copper: PerJoint  # heat per square of torque
+    holding: PerJoint  # the torque that a leg's own weight takes
     delay: float  # the robot file's, with its torque lag
     period: float  # the nominal time between calls
 
@@ -95,8 +103,10 @@ def _describe_joints(robot: Robot, body: Body) -> None:
             robot, foot, body.lower[knee], body.upper[knee]
         )
         body.lower[knee], body.upper[knee] = angles.min(), angles.max()
-        extremes.append((lengths.min(), lengths.max()))
-    body.shortest_leg, body.longest_leg = np.max(extremes, axis=0)[0], np.min(extremes, axis=0)[1]
+        soon = abs(angles - standing[knee]) <= _FOLDING * body.speed_limit[knee] * body.time_scale
+        extremes.append((lengths.min(), lengths[soon].min(), lengths.max()))
+    body.shortest_leg, body.folded_leg, _ = np.max(extremes, axis=0)
+    body.longest_leg = np.min(extremes, axis=0)[2]
 
 
 def _knee_range(robot: Robot, foot: str, lower: float, upper: float) -> tuple[Array, Array, float]:
@@ -153,36 +163,45 @@ def _describe_legs(robot: Robot, body: Body) -> None:
     pin.computeJointJacobians(model, data, q)
     pin.updateFramePlacements(model, data)
 
-    per_foot_speed, speeds, efforts = [], [], []
-    body.pitch_inertia, body.foot_mass[:], body.gearing[:] = momentum[4, 4], 0, 0
-    for frame, joints in zip(frames, robot.leg_joints, strict=True):
+    speeds, efforts = [], []
+    body.inertia, body.copper = momentum[3:, 3:6], copper_losses(robot)
+    body.foot_mass[:] = body.gearing[:] = body.swing_heat[:] = 0
+    for leg, (frame, joints) in enumerate(zip(frames, robot.leg_joints, strict=True)):
         jacobian = pin.getFrameJacobian(model, data, frame, pin.LOCAL_WORLD_ALIGNED)
         inverse = np.linalg.pinv(jacobian[:3, 6 + joints])
         leg_inertia = inertia[np.ix_(6 + joints, 6 + joints)]
-        per_foot_speed.append(momentum[:, 6 + joints] @ inverse)
-        body.pitch_inertia -= per_foot_speed[-1][4] @ jacobian[:3, 4]
+        body.leg_momentum[6 * leg : 6 * leg + 6] = momentum[:, 6 + joints] @ inverse
+        body.inertia -= momentum[3:, 6 + joints] @ inverse @ jacobian[:3, 3:6]
+        body.swing_heat += body.copper[joints] @ (leg_inertia @ inverse[:, ::2]) ** 2 / 4
         speeds.append(1 / np.abs(inverse / robot.speed_limits[joints, None]).max(axis=0))
-        torques = leg_inertia @ inverse[:, 0], jacobian[2, 6 + joints]
-        efforts.append(np.abs(torques / robot.torque_limits[joints]).max(axis=1))
+        efforts.append(np.abs(leg_inertia @ inverse[:, 0] / robot.torque_limits[joints]).max())
         bare = leg_inertia - np.diag(model.armature[6 + joints])
         body.link_inertia[joints] = 1 / np.diag(np.linalg.inv(bare))
         body.foot_mass += np.diag(inverse.T @ bare @ inverse)[::2] / 4
         body.gearing += np.abs(inverse.T[::2]) / 4
 
-    leg = np.mean(per_foot_speed, axis=0)
     stance = np.array([complex(*data.oMf[frame].translation[:2]) for frame in frames])
     body.stance = stance - stance.mean()
-    body.hip[:] = [data.oMi[int(hip) + 2].translation - q[:3] for hip in robot.leg_joints[:, 1]]
+    for leg, (side, hip, _) in enumerate((robot.leg_joints + 2).tolist()):
+        origin, axis = (
+            data.oMi[side].translation,
+            pin.getJointJacobian(model, data, side, pin.WORLD),
+        )
+        axis = axis[3:, 4 + side]
+        body.hip[leg] = origin + axis * (axis @ (data.oMi[hip].translation - origin)) - q[:3]
     body.hip_height = body.hip[:, 2].mean()
     side, hip = (robot.leg_joints[0, :2] + 2).tolist()
     arm = data.oMf[frames[0]].translation - data.oMi[side].translation
     body.leg_offset = abs(arm @ pin.getJointJacobian(model, data, hip, pin.WORLD)[3:, 4 + hip])
+    body.longest_leg = np.hypot(body.longest_leg, body.leg_offset)
+    body.straight_leg = np.hypot(body.straight_leg, body.leg_offset)
+    body.standing_leg = math.dist(data.oMf[frames[0]].translation - q[:3], body.hip[0])
     body.raised_reach[:] = [_raised_reach(robot, data, leg, body) for leg in range(4)]
-    body.swing_acceleration, bearable = 1 / np.max(efforts, axis=0)
-    body.strength = bearable / (body.weight / 2)
+    body.swing_acceleration = 1 / max(efforts)
     body.swing_speed, _, body.lift_speed = np.min(speeds, axis=0)
-    body.leg_mass[:] = leg[0, 0], leg[1, 1]
-    body.leg_moment[:] = leg[4, 0], -leg[3, 1]
+    body.inverse_inertia[:] = np.linalg.inv(body.inertia)
+    body.power = body.copper[hip - 2] * (body.weight * body.height) ** 2
+    body.holding = pin.computeGeneralizedGravity(model, data, q)[6:]
 
 
 def _raised_reach(robot: Robot, data: pin.Data, leg: int, body: Body) -> tuple[float, float]:

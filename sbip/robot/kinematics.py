@@ -4,6 +4,7 @@ import math
 
 from sbip.robot.body import Body, Links
 from sbip_kernels.compiled import kernel
+from sbip_kernels.structs import Array
 from sbip_kernels.vectors import Triple, add, clip, cross, dot, minus, moved, row, times
 
 Frame = tuple[Triple, Triple, Triple]
@@ -12,6 +13,17 @@ Frame = tuple[Triple, Triple, Triple]
 _DAMPING = 0.01  # of the height: keeps a step finite where a leg is singular
 _AT_END = 0.2  # of its bounds: a knee held to less is at the end of its range, not of its speed
 _LARGEST_STEP = 0.4  # rad
+
+
+@kernel
+def of_leg(values: Array, first: int, leg: int, body: Body) -> Triple:
+    """A leg's three entries of a vector whose joints start at `first`."""
+    joints = body.leg_joints
+    return (
+        values[first + joints[leg, 0]],
+        values[first + joints[leg, 1]],
+        values[first + joints[leg, 2]],
+    )
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""Legs that cannot keep to a path: knees that lag or give, and hips of short range."""
+"""Legs that cannot keep to a path: knees that give, and hips of short range."""
 
 from pathlib import Path
 from xml.etree import ElementTree
@@ -19,34 +19,6 @@ from tests.control.walking import robot
 THIGH = SHANK = 0.213  # Go2's
 
 
-def bearing_error(leg, lift, labour):
-    """Seen from the hip, between a foot's path and where it goes while its knee has not moved."""
-    anymal = robot("anymal_c")
-    r = new_records(anymal, None, 400, None)
-    p, joints = r.planning, anymal.leg_joints[leg]
-    standing = anymal.standing[7 + joints]
-    wanted = np.array(place_leg(r.body.links, leg, tuple(standing))[0]) + np.array([0, 0, lift])
-    r.dynamics.q, r.dynamics.rotation, r.dynamics.mass_matrix = (
-        anymal.standing,
-        np.eye(3),
-        np.eye(18),
-    )
-    p.swing.position[leg] = wanted - [0, 0, anymal.foot_radius]
-    p.caution.labour = labour
-    for state in [FootState.STANCE] + 6 * [FootState.SWING]:
-        p.schedule.state[leg] = state
-        aim_joints(r.body, r.tuning, r.dynamics, r.ahead, p.caution, p.schedule, p.swing, r.paths)
-    foot = place_leg(r.body.links, leg, (*r.paths.angles[leg, :2], standing[2]))[0]
-    made, aimed = (complex(*(np.array(each) - r.body.hip[leg])[::2]) for each in (foot, wanted))
-    return abs(np.angle(made / aimed))
-
-
-@settings(max_examples=12, deadline=None, derandomize=True)
-@given(leg=st.integers(0, 3), lift=st.floats(0.03, 0.15))
-def test_the_hip_points_a_leg_at_its_path_however_far_the_knee_lags(leg, lift):
-    assert bearing_error(leg, lift, labour=1) < 0.15 * bearing_error(leg, lift, labour=0)
-
-
 @settings(max_examples=20, deadline=None, derandomize=True)
 @given(leg=st.integers(0, 3), inboard=st.floats(0, 0.15), ahead=st.floats(-0.15, 0.15))
 def test_a_foot_that_is_raised_inboard_does_not_flip_its_leg(leg, inboard, ahead):
@@ -60,7 +32,9 @@ def test_a_foot_that_is_raised_inboard_does_not_flip_its_leg(leg, inboard, ahead
     for tick, share in enumerate(np.sin(np.linspace(0, np.pi, 80))):
         p.schedule.state[leg] = FootState.SWING if tick else FootState.STANCE
         p.swing.position[leg] = foot + share * raised - [0, 0, anymal.foot_radius]
-        aim_joints(r.body, r.tuning, r.dynamics, r.ahead, p.caution, p.schedule, p.swing, r.paths)
+        aim_joints(
+            r.body, r.tuning, r.dynamics, r.ahead, r.relief, p.goal, p.schedule, p.swing, r.paths
+        )
         knee = r.paths.on_path[leg, 2]
         assert abs(knee) < 2.6 and abs(r.paths.on_path[leg, 1]) < 2.4
     assert r.paths.on_path[leg] == pytest.approx(standing, abs=0.01)
@@ -68,21 +42,17 @@ def test_a_foot_that_is_raised_inboard_does_not_flip_its_leg(leg, inboard, ahead
 
 @pytest.mark.parametrize("name", ["go2", "anymal_c", "solo12"])
 @pytest.mark.parametrize("leg", [0, 3])
-def test_the_hip_goes_with_a_knee_that_gives_so_that_the_foot_goes_straight_down(name, leg):
+def test_the_hip_goes_with_a_searching_knee_so_that_the_foot_goes_straight_down(name, leg):
     r = new_records(robot(name), None, 400, None)
     p, joints = r.planning, r.body.leg_joints[leg]
     jacobian = np.array(place_leg(r.body.links, leg, tuple(r.body.standing[joints]))[1]).T
     r.dynamics.leg_inverse[leg], r.dynamics.v[6 + joints[2]] = np.linalg.inv(jacobian), 2.0
 
-    def drift(plumb):
-        r.demand.plumb = plumb
-        known = r.body, r.dynamics, r.ahead, p.stride, p.schedule, r.demand
-        side, hip, knee = stance_speeds(leg, *known)
-        assert knee == 0
-        velocity = jacobian @ [side, hip, 2.0]
-        return np.hypot(*velocity[:2]) / abs(velocity[2])
-
-    assert drift(0) > 0.9 and drift(1) < 0.03
+    p.schedule.state[leg] = FootState.SEARCHING
+    side, hip, knee = stance_speeds(leg, r.body, r.dynamics, r.ahead, p)
+    alone, together = jacobian @ [0, 0, 2.0], jacobian @ [side, hip, 2.0]
+    assert knee == 0 and np.hypot(*alone[:2]) > 0.9 * abs(alone[2])
+    assert np.hypot(*together[:2]) < 0.03 * abs(together[2])
 
 
 def go2_with_hips_that_stop_at(angle, folder):

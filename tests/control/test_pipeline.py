@@ -12,15 +12,16 @@ import pytest
 import sbip
 from sbip.control import tick
 from sbip.control.records import Records
-from sbip.planning.records import Planning
+from sbip.planning.records import Planning, Scratch
 from sbip_kernels.linking import kernel_calls, link, machine_code
 from tests.control.walking import FORWARD, answers, controller, recorded, robot
 
-SCRATCH = {"solve_step": {"workspace"}}
+SCRATCH = {"solve_step": {"workspace"}, "pose_program": {"model"}}
 
 
 def every_record(r):
-    parts = {name: r[name] for name in Records.parts if name != "planning"}
+    parts = {name: r[name] for name in Records.parts if name not in ("planning", "scratch")}
+    parts |= {name: r.scratch[name] for name in Scratch.parts}
     return parts | {name: r.planning[name] for name in Planning.parts}
 
 

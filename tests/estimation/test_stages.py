@@ -99,11 +99,12 @@ def test_contact_weighs_force_phase_and_height_against_the_doubt(expected, heigh
 
 
 @pytest.mark.parametrize(
-    ("push", "doubt", "blocked"), [(-40, 0, True), (40, 0, False), (-40, 2, False)]
+    ("push", "doubt", "blocked"), [(-40, 0, True), (40, 0, False), (-40, 5, False)]
 )
 def test_a_force_against_a_swing_is_an_obstacle_and_nothing_to_stand_on(push, doubt, blocked):
     r = standing()
     r.expectation.contact, r.expectation.way, r.drives.doubt = -1, 1, doubt
+    r.expectation.speed = 1
     feel(r, [0, 0, 0], 20)
     feel(r, [push, 0, 30])
     assert r.contacts.blocked[0] == blocked and not r.contacts.touching[0]

@@ -16,7 +16,9 @@ def test_a_standing_robot_burns_what_its_statics_say(tmp_path):
         'urdf = "dog.urdf"\nstanding = [0, 0.7, -1.4]\ndrives.armature = 0.01\n'
         "[motors]\ntorque_constant = [0.5, 0.5, 0.8]\nresistance = 0.4\nidle_power = 3"
     )
-    log = sbip.run(sbip.Scenario(robot=str(tmp_path / "dog.toml"), duration=2))
+    controller = sbip.LocomotionController(sbip.load_robot(tmp_path / "dog.toml"))
+    controller.weights["heat"] = 0  # or it presses its feet together, to unload the hips
+    log = sbip.run(sbip.Scenario(robot=str(tmp_path / "dog.toml"), duration=2), controller)
     load = 8.06 * 9.81 / 4
     hip, knee = load * 0.05, load * 0.2 * np.sin(0.7)
     power = 3 + 4 * 0.4 * ((hip / 0.5) ** 2 + (knee / 0.8) ** 2)

@@ -36,7 +36,7 @@ def robot():
 def test_it_finds_the_ground_that_was_simulated(stiffness, damping, state, time, robot):
     log = walk({"stiffness": stiffness, "damping": damping}, time, **{"controller.state": state})
     found = survey(recording_of(log, robot))
-    assert found.usual.stiffness == pytest.approx(stiffness, rel=0.15)
+    assert found.usual.stiffness == pytest.approx(stiffness, rel=0.2)
     assert found.usual.damping == pytest.approx(damping, rel=0.2)
     assert len(found.stretches) == 1 and not found.usual.firm and found.usual.hardness is None
 

@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sbip.control.senses import new_records
+from sbip.planning.clock import due_load
 from sbip.planning.gait import advance_gait
 from sbip.planning.records import FootState
 from sbip.planning.swing import move_swing
@@ -23,8 +24,9 @@ class Legs:
         r.orders.may_step = r.orders.checked = p.goal.moves = True
         r.orders.offsets, r.orders.landing, r.orders.width = [0, 0.5, 0.5, 0], 0.5, 1
         p.stride.transfer, p.stride.swing, p.stride.landing = TRANSFER, SWING, 0.5
-        p.stride.clearance, p.stride.landing_speed, p.stride.reach = CLEARANCE, 0.2, 0.25
-        p.stride.lift_speed = r.body.lift_speed
+        p.stride.clearance, p.stride.landing_speed = CLEARANCE, 0.2
+        p.stride.top_speed = 3
+        p.stride.swing_acceleration = r.body.swing_acceleration
         r.ahead.dt, r.ahead.heading, r.contacts.touching = DT, 1, True
         r.ahead.foot[:, 0], r.ahead.foot[:, 1] = r.body.stance.real, r.body.stance.imag
         r.ahead.hip = r.ahead.foot + np.array([0, 0, r.body.height])
@@ -34,12 +36,17 @@ class Legs:
     def state(self):
         return FootState(self.p.schedule.state[0])
 
+    @property
+    def loads(self):
+        clock = self.p.schedule.clock
+        return [due_load(clock, leg, clock.phase[leg]) for leg in range(4)]
+
     def tick(self, floor=0.0):
         r, p = self.r, self.p
         known = r.body, r.tuning, r.orders, r.ahead, r.contacts, r.terrain
-        advance_gait(*known, p.goal, p.stride, p.plan, p.schedule)
+        advance_gait(*known, p.goal, p.stride, p.schedule)
         move_swing(
-            r.body, r.tuning, r.ahead, r.terrain, p.caution, p.stride, p.schedule, p.plan, p.swing
+            r.body, r.tuning, r.ahead, r.terrain, r.relief, p.stride, p.schedule, p.plan, p.swing
         )
         airborne = p.schedule.state >= FootState.SWING
         r.ahead.foot[airborne] = p.swing.position[airborne]
@@ -58,14 +65,14 @@ class Legs:
         return np.array(path)
 
 
-def test_the_diagonals_take_turns_and_the_shares_make_up_the_weight():
+def test_the_diagonals_take_turns_and_two_feets_worth_always_bears():
     legs, shares, states = Legs(), [], []
     for _ in range(1500):
         legs.tick()
-        shares.append(legs.p.schedule.share.copy())
+        shares.append(legs.loads)
         states.append(legs.p.schedule.state.copy())
     shares, airborne = np.array(shares), np.array(states) >= FootState.SWING
-    assert shares.sum(axis=1) == pytest.approx(1) and not shares[airborne].any()
+    assert shares[300:].sum(axis=1) == pytest.approx(2) and not shares[airborne].any()
     assert (airborne[:, 0] == airborne[:, 3]).all() and not (airborne[:, 0] & airborne[:, 1]).any()
     lifts = np.flatnonzero(np.diff(airborne[:, 0].astype(int)) > 0)
     assert np.diff(lifts) * DT == pytest.approx(2 * (TRANSFER + SWING), abs=2 * DT)
@@ -124,7 +131,7 @@ def test_the_clock_waits_for_no_foot_and_gives_a_late_one_its_load():
     assert len(legs.land(floor=-1)) * DT == pytest.approx(SWING / 2, abs=3 * DT)
     for _ in range(round(TRANSFER / DT) + 2):
         legs.tick(floor=-1)
-    assert legs.state == FootState.SEARCHING and legs.p.schedule.share[0] == pytest.approx(0.5)
+    assert legs.state == FootState.SEARCHING and legs.loads[0] == pytest.approx(1)
 
 
 def test_a_foot_that_meets_the_ground_early_stands_on_it():

@@ -1,212 +1,146 @@
-"""The MPC's model and its QP, on problems posed in the middle of a walk."""
+"""The MPC's model and constraints, on problems posed in the middle of a walk."""
 
-import daqp
+from itertools import product
+
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
-from scipy.integrate import solve_ivp
+from scipy.integrate import cumulative_trapezoid, solve_ivp
+from scipy.interpolate import make_interp_spline
 
-from sbip.control.senses import new_records
 from sbip.core.signals import GRAVITY
-from sbip.planning.box_qp import solve_box_qp
-from sbip.planning.mpc import evaluate
-from sbip.planning.osqp_qp import solve_with_osqp
-from sbip.planning.preview import within_shear_strength
-from sbip.planning.records import INTERVALS, VARIABLES, FootState, Problem, Solution
-from tests.control.walking import FORWARD, controller, recorded, robot
-from tests.planning.replan import replan
+from sbip.planning.records import FootState
+from tests.planning.replan import just_replanned, moments, replan
 
 any_phase = pytest.mark.parametrize("tick", [250, 290, 330])
 
 
-def just_replanned(tick):
-    """The controller's memory at its first plan after this tick of a trot on 800 N/m."""
-    scenario, _, observations = recorded(False)
-    driver = controller(scenario)
-    for row, seen in enumerate(observations):
-        driver.step(seen, FORWARD)
-        if row >= tick and driver.telemetry["replanned"][0]:
-            return driver._records
-    raise AssertionError("the controller never planned again")
+def integrate(rates, first, time):
+    span = time[0], time[-1]
+    return solve_ivp(rates, span, first, t_eval=time, rtol=1e-9, atol=1e-11, max_step=0.002).y.T
 
 
-def planned(memory):
-    """The ZMP of each interval, and the CoM's velocity at each node."""
-    problem, solution = memory.planning.problem, memory.planning.solution
-    return tuple(
-        np.array([evaluate(problem, solution, row) for row in rows])
-        for rows in (problem.zmp, problem.velocity)
+@any_phase
+def test_the_centre_of_mass_obeys_newton(tick):
+    r = just_replanned(tick)
+    plan = replan(r)
+    force = make_interp_spline(plan["time"], plan["forces"].sum(axis=1), k=1)
+    outside = np.append(r.ahead.outside_force[:2] / r.ahead.mass, -GRAVITY)
+    first = np.append(r.ahead.com, r.ahead.com_velocity)
+    path = integrate(
+        lambda t, state: np.append(state[3:], force(t) / r.ahead.mass + outside),
+        first,
+        plan["time"],
     )
-
-
-def integrate(memory, stiffness, damping):
-    """The bilinear equations on level ground, under the planned loads and ZMPs.
-
-    Gives the CoM's horizontal velocity, its height and the four sinkages at each node.
-    """
-    preview, ahead = memory.planning.preview, memory.ahead
-    zmps, velocities = planned(memory)
-    surface, mass = memory.terrain.surface, ahead.mass
-
-    def rates(_, state, push, shares, zmp, reaction):
-        position, velocity, height, climb, *sinkage = state
-        arm = height - shares @ (surface - sinkage)
-        sinking = (mass * push * shares - stiffness * np.array(sinkage)) / damping
-        return [velocity, push / arm * (position - zmp) + reaction, climb, push - GRAVITY, *sinking]
-
-    states = [[0j, velocities[0], ahead.com[2], ahead.com_velocity[2], *preview.sinkage[0]]]
-    for k in range(INTERVALS):
-        held = preview.gain[k] * preview.arm[k], preview.share[k], zmps[k], preview.reaction[k]
-        span = preview.time[k : k + 2]
-        states.append(solve_ivp(rates, span, states[-1], args=held, rtol=1e-9, atol=1e-11).y[:, -1])
-    states = np.array(states)
-    return states[:, 1], states[:, 2].real, states[:, 4:].real
-
-
-def lip_velocities(memory):
-    """The linear inverted pendulum's closed form, under the planned ZMPs."""
-    preview = memory.planning.preview
-    zmps, velocities = planned(memory)
-    rate = np.sqrt(GRAVITY / (memory.ahead.com[2] - memory.terrain.surface.mean()))
-    position, found = 0j, [velocities[0]]
-    for zmp, reaction, dt in zip(zmps, preview.reaction, np.diff(preview.time), strict=True):
-        pivot, cosh, sinh = zmp - reaction / rate**2, np.cosh(rate * dt), np.sinh(rate * dt)
-        arm = position - pivot
-        position = pivot + arm * cosh + found[-1] / rate * sinh
-        found.append(arm * rate * sinh + found[-1] * cosh)
-    return np.array(found)
+    np.testing.assert_allclose(np.hstack([plan["com"], plan["velocity"]]), path, atol=1e-6)
 
 
 @any_phase
-def test_the_prediction_matches_an_integration_of_the_bilinear_equations(tick):
-    memory = just_replanned(tick)
-    memory.terrain.slope, memory.terrain.surface = 0, 0
-    memory.terrain.elastic, memory.terrain.lag = 1 / 800, 40 / 800
-    replan(memory)
-    preview, predicted = memory.planning.preview, planned(memory)[1]
-    velocity, height, sinkage = integrate(memory, 800, 40)
-    assert sinkage.max() > 0.07
-    np.testing.assert_allclose(preview.sinkage, sinkage, atol=1e-7)
-    np.testing.assert_allclose(preview.com_height, height, atol=1e-7)
-    # The MPC holds the pendulum's height at its mean over each interval, and the pendulum is
-    # unstable, so a small error grows along the window. A LIP's is far larger.
-    error = np.abs(predicted - velocity)
-    assert error[: INTERVALS // 2].max() < 3e-3
-    assert error.max() < 0.3 * np.abs(lip_velocities(memory) - velocity).max()
+def test_a_spring_and_damper_sink_by_their_law(tick):
+    r = just_replanned(tick)
+    r.terrain.elastic = r.terrain.compliance = 1 / 800
+    r.terrain.lag = 40 / 800
+    plan = replan(r)
+    assert plan["sinkage"].max() > 0.07
+    landings = r.planning.horizon.landing.reshape(-1, 4)[: len(plan["time"])]
+    for leg, landing in product(range(4), (-1, 0)):
+        stance = plan["contacts"][:, leg] & (landings[:, leg] == landing)
+        time, sinkage = plan["time"][stance], plan["sinkage"][stance, leg]
+        if len(time) > 1:
+            load = make_interp_spline(time, plan["forces"][stance, leg, 2], k=1)
+            law = integrate(lambda t, d, load=load: (load(t) - 800 * d) / 40, sinkage[:1], time)
+            np.testing.assert_allclose(sinkage, law[:, 0], atol=1e-6)
 
 
 @any_phase
-def test_the_sbip_tends_to_the_lip_as_the_ground_stiffens(tick):
-    memory = just_replanned(tick)
-    ahead, terrain = memory.ahead, memory.terrain
-    terrain.slope, terrain.surface = 0, 0
-    ahead.com_velocity[2], memory.planning.trunk.height = 0, ahead.position[2]
-    gaps = []
-    for stiffness in (1e3, 1e4, 1e5, 1e6, np.inf):
-        terrain.elastic, terrain.lag = 1 / stiffness, 40 / stiffness
-        ahead.foot[:, 2] = np.minimum(ahead.foot[:, 2], 0) * 0.1
-        replan(memory)
-        gaps.append(np.abs(planned(memory)[1] - lip_velocities(memory)).max())
-    assert gaps[0] > 0.02
-    assert np.all(np.array(gaps[1:-1]) < 0.3 * np.array(gaps[:-2]))
-    assert gaps[-1] < 1e-8
-
-
-def optimum(problem):
-    """By DAQP, a dual active-set solver."""
-    size = problem.count
-    hessian = np.tril(problem.hessian[:size, :size])
-    vectors = (np.array(problem[name][:size]) for name in ("gradient", "upper", "lower"))
-    gradient, upper, lower = vectors
-    hessian += np.tril(hessian, -1).T
-    x, _, flag, _ = daqp.solve(hessian, gradient, np.eye(size), upper, lower, primal_tol=1e-10)
-    assert flag == 1
-    return x
-
-
-@settings(derandomize=True, deadline=None, max_examples=60, database=None)
-@given(st.integers(0, 2**31), st.integers(1, VARIABLES), st.floats(0, 2), st.floats(-1, 2))
-def test_the_box_qp_finds_the_optimum(seed, size, spread, pull):
-    """Some boxes leave out zero, and some have no width."""
-    random, problem = np.random.default_rng(seed), Problem()
-    root = random.normal(size=(size, size)) * np.logspace(0, spread, size)
-    problem.count = size
-    problem.hessian[:size, :size] = np.tril(root @ root.T + 0.1 * np.eye(size))
-    problem.gradient[:size] = root @ random.normal(size=size) * 10**pull
-    problem.lower[:size] = random.uniform(-1, 0.2, size)
-    problem.upper[:size] = problem.lower[:size] + np.maximum(random.uniform(-0.2, 2, size), 0)
-    workspace = Solution()
-    solution = workspace.x[:size]
-
-    solve_box_qp(problem, workspace, 1)
-    assert np.all((problem.lower[:size] <= solution) & (solution <= problem.upper[:size]))
-    assert solve_box_qp(problem, workspace, 1000)
-    np.testing.assert_allclose(solution, optimum(problem), atol=1e-6)
+def test_soil_sinks_under_a_load_and_stays_down(tick):
+    r = just_replanned(tick)
+    r.terrain.compliance, r.terrain.elastic, r.terrain.lag = 1 / 2000, 0, 0
+    plan, landed = replan(r), r.planning.horizon.landing.reshape(-1, 4) == 0
+    for leg in range(4):
+        stance = plan["contacts"][:, leg] & landed[: len(plan["time"]), leg]
+        load, sinkage = plan["forces"][stance, leg, 2], plan["sinkage"][stance, leg]
+        if len(load) > 2 and load[-1] == 0:
+            assert sinkage[-1] == pytest.approx(load.max() / 2000, rel=0.15)
+            assert sinkage[-1] == pytest.approx(sinkage[-2])
+            return
+    raise AssertionError("no whole stance is in the horizon")
 
 
 @any_phase
-@pytest.mark.parametrize("shove", [0.0, 0.8])
-def test_both_solvers_find_the_optimum_of_a_real_problem(tick, shove):
-    memory = just_replanned(tick)
-    memory.ahead.com_velocity[1] += shove
-    replan(memory)
-    problem, solution = memory.planning.problem, memory.planning.solution
-    size, expected = problem.count, optimum(problem)
-    if shove:
-        assert np.isclose(expected, problem.upper[:size]).any()
-    np.testing.assert_allclose(solution.x[:size], expected, atol=1e-6)
-    solve_with_osqp(problem, solution)
-    np.testing.assert_allclose(solution.x[:size], expected, atol=5e-3)
+def test_the_angular_momentum_is_the_integral_of_the_moments_but_for_second_order(tick):
+    plan = replan(just_replanned(tick))
+    gained = cumulative_trapezoid(moments(plan), plan["time"], axis=0, initial=0)
+    miss = plan["momentum"] - plan["momentum"][0] - gained
+    assert np.abs(miss).max() < 0.25 * np.abs(gained).max()
 
 
-def test_a_failed_osqp_solve_does_not_reach_the_next():
-    problem, solution = just_replanned(250).planning.problem, Solution()
-    gradient = problem.gradient[0]
-    problem.gradient[0] = np.nan
-    solve_with_osqp(problem, solution)
-    assert np.isnan(solution.x).all()
-    problem.gradient[0] = gradient
-    solve_with_osqp(problem, solution)
-    np.testing.assert_allclose(solution.x[: problem.count], optimum(problem), atol=5e-3)
+def pendulum_errors(tick, soft):
+    """With the attitude and the legs held: the plan's acceleration less the SBIP's, and a LIP's."""
+    r = just_replanned(tick)
+    horizon, r.orders.soft_pendulum = r.planning.horizon, soft
+    horizon.leg_turning = horizon.attitude = r.ahead.angular_momentum = r.ahead.outside_force = 0
+    r.weights.roll_rate = r.weights.pitch_rate = 1e7
+    plan = replan(r)
+    loads = plan["forces"][..., 2]
+    zmp = np.einsum("kl,kli->ki", loads, plan["feet"]) / loads.sum(axis=1)[:, None]
+    arm, mass = plan["com"] - zmp, r.ahead.mass
+    sunk = (loads * plan["sinkage"]).sum(axis=1) / loads.sum(axis=1)
+    acceleration = plan["forces"].sum(axis=1)[:, :2] / mass
+    errors = []
+    for height in (arm[:, 2], arm[:, 2] - sunk):
+        pendulum = (loads.sum(axis=1) / mass / height)[:, None] * arm[:, :2]
+        errors.append(np.abs(cumulative_trapezoid(acceleration - pendulum, plan["time"], axis=0)))
+    return errors[0].max(), errors[1].max()
 
 
-@pytest.mark.parametrize("tick", [255, 270, 350])
+@any_phase
+def test_with_its_attitude_held_it_is_the_soft_bilinear_inverted_pendulum(tick):
+    sbip, lip = pendulum_errors(tick, soft=True)
+    assert sbip < 0.01 and sbip < lip / 2
+
+
+def test_the_lip_planner_is_the_same_with_no_sinkage():
+    r = just_replanned(290)
+    r.orders.soft_pendulum = False
+    on_springs = replan(r)
+    assert not on_springs["sinkage"].any()
+    r.terrain.elastic = r.terrain.compliance = 0
+    np.testing.assert_array_equal(replan(r)["forces"], on_springs["forces"])
+
+
+@any_phase
+@pytest.mark.parametrize("slope", [0, 0.1])
+def test_forces_keep_within_the_cone_about_the_local_normal(tick, slope):
+    r = just_replanned(tick)
+    normal = r.relief.normal = np.array([0, -slope, 1]) / np.hypot(slope, 1)
+    r.terrain.friction = 0.3
+    r.ahead.com_velocity[1] += 1.0
+    forces = replan(r)["forces"].reshape(-1, 3)
+    pressing = forces @ normal
+    sliding = np.linalg.norm(forces - np.outer(pressing, normal), axis=1)
+    assert (sliding <= 0.3 * pressing + 0.05).all()
+    assert (sliding / (pressing + 1)).max() > 0.25
+
+
+def test_a_weak_knee_is_given_less_to_bear():
+    r = just_replanned(290)
+    usual = replan(r)["forces"][:, 0, 2].max()
+    r.body.torque_limit[r.body.leg_joints[0, 2]], r.weights.torque = 4.0, 1e3
+    assert replan(r)["forces"][:, 0, 2].max() < 0.85 * usual
+
+
+def test_a_steady_pull_is_leaned_against():
+    r = just_replanned(290)
+    free = replan(r)["forces"].sum(axis=1)[:, 0].mean()
+    r.ahead.outside_force[0] -= 30
+    r.planning.horizon.lean[:] += 30 / r.body.weight
+    assert replan(r)["forces"].sum(axis=1)[:, 0].mean() - free == pytest.approx(30, rel=0.35)
+
+
+@pytest.mark.parametrize("tick", [250, 270, 340])
 def test_a_shove_moves_the_next_footholds_its_way(tick):
-    memory = just_replanned(tick)
-    problem, solution, places = memory.planning.problem, memory.planning.solution, []
-    for shove in (0.0, 0.3):
-        memory.ahead.com_velocity[1] += shove
-        replan(memory)
-        legs = np.flatnonzero(memory.planning.schedule.state == FootState.SWING)
-        assert legs.size
-        footholds = [evaluate(problem, solution, problem.foothold[leg, 0]) for leg in legs]
-        places.append(np.mean(footholds).imag)
-    assert places[1] > places[0] + 0.02
-
-
-@settings(max_examples=60, deadline=None, derandomize=True)
-@given(
-    change=st.complex_numbers(min_magnitude=0.01, max_magnitude=2),
-    slope=st.complex_numbers(max_magnitude=0.3),
-    strength=st.floats(0.4, 0.9),
-)
-def test_planned_thrust_and_the_slope_together_keep_within_the_shear_strength(
-    change, slope, strength
-):
-    body = new_records(robot("go2"), None, 400, None).body
-    borne = within_shear_strength(change, slope, strength, body)
-    shear = abs(slope + borne / body.pace)
-    assert shear < strength + 1e-9 and borne / abs(borne) == pytest.approx(change / abs(change))
-    assert borne == pytest.approx(change) or shear == pytest.approx(strength)
-
-
-def test_the_lip_planner_is_the_sbip_with_no_sinkage():
-    memory = just_replanned(290)
-    memory.orders.soft_pendulum = False
-    replan(memory)
-    on_springs = planned(memory)[0]
-    assert not memory.planning.preview.sinkage.any()
-    memory.terrain.elastic = 0
-    replan(memory)
-    np.testing.assert_array_equal(planned(memory)[0], on_springs)
+    r = just_replanned(tick)
+    free = (r.planning.schedule.state < FootState.SWING) | (r.planning.swing.committed == 0)
+    before = replan(r)["footholds"][free, 1].mean()
+    r.ahead.com_velocity[1] += 0.3
+    assert replan(r)["footholds"][free, 1].mean() > before + 0.02

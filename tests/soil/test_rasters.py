@@ -7,10 +7,11 @@ from hypothesis import strategies as st
 from PIL import Image
 
 import sbip
+from sbip.sim.settings import Start
 from sbip.soil.heightmap import facts_of, notes_on, values_of
 from sbip.soil.relief import Relief
 from sbip.soil.spreadsheet import number_in
-from sbip.soil.terrain import Start, Terrain
+from sbip.soil.terrain import Terrain
 
 X, Y = 100 + 2.0 * np.arange(6), 50 + 2.0 * np.arange(4)
 START = Start(position=(104, 52))

@@ -97,7 +97,7 @@ def _mechanics(robot: Robot, parts: Sequence[Recording]) -> dict[str, Figure | N
             )
     return {
         "mass": mass and mass.figure(0.035),
-        "drives.armature": drives and drives.armature.figure(0.05, 3e-4 * torque * time**2),
+        "drives.armature": drives and drives.armature.figure(0.1, 3e-4 * torque * time**2),
         "drives.friction": drives and drives.friction.figure(0.1, 1e-3 * torque),
         "drives.viscous_friction": drives
         and drives.viscous_friction.figure(0.1, 1e-3 * torque * time),
