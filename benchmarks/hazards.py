@@ -1,7 +1,7 @@
 """Seeded, mixed trials, blind and on drives unlike the robot file's; and hazards one at a time.
 
-    python -m benchmarks.hazards [--only ordinary hard limits] [--trials N] [--robots NAME ...]
-                                 [--controller sbip POLICY.toml MODULE:FACTORY ...]
+    python -m benchmarks.hazards [--only ordinary hard awkward limits] [--trials N]
+        [--robots NAME ...] [--controller sbip POLICY.toml benchmarks.raibert:controller ...]
 
 The robots are realistic, and ours runs behind the bridge's limits and stops. A trial fails if the
 robot falls, is stopped, faults, or covers under half of the commanded path.
@@ -11,11 +11,22 @@ import argparse
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import partial
+from itertools import product
+from pathlib import Path
 
 import numpy as np
 
 import sbip
-from benchmarks.conditions import GROUNDS, HARD, ORDINARY, draw_trial, stairs, unlike_drives
+from benchmarks.conditions import (
+    AWKWARD,
+    GROUNDS,
+    HARD,
+    ORDINARY,
+    draw_awkward,
+    draw_trial,
+    stairs,
+    unlike_drives,
+)
 from benchmarks.trials import REALISTIC, Bench, Result, run_parts
 from sbip.analysis.kpi import heading_velocity
 from sbip.bridge.guarded import Guarded
@@ -33,7 +44,7 @@ _LIMIT_SEEDS = 4
 _FOOTPRINT = 3.0  # standing heights from the start
 
 
-def attempt(case: Case) -> Result:
+def run_case(case: Case) -> sbip.Log:
     scenario, choice = case[0], choose(case[1])
     scenario, factory = scenario.with_values(choice.values), choice.factory
     if choice == Choice():  # a peer runs as it does best: the bridge would clip its targets
@@ -41,7 +52,11 @@ def attempt(case: Case) -> Result:
         factory = Factory(
             choice.name, lambda robot: Guarded(controller_for(scenario, robot), robot, rate)
         )
-    log = sbip.run(scenario, factory)
+    return sbip.run(scenario, factory)
+
+
+def attempt(case: Case) -> Result:
+    log = run_case(case)
     if (status := log.meta["outcome"]["status"]) != "completed":
         return {"failure": status, "reason": log.meta["outcome"]["reason"]}
     made = heading_velocity(log["q"], log["v"])
@@ -63,7 +78,8 @@ def mixed(bench: Bench, hard: bool) -> None:
     arguments, hazards = bench.arguments, HARD if hard else ORDINARY
     seeds = bench.some(range(arguments.first_seed, arguments.first_seed + arguments.trials))
     kinds = (*hazards, *(() if hard else GROUNDS))
-    title = f"{'Hard' if hard else 'Ordinary'} trials passed, from seed {seeds[0]}."
+    whose = "Go2" if bench.robots == ["go2"] else "each robot"
+    title = f"{'Hard' if hard else 'Ordinary'} trials passed by {whose}, from seed {seeds[0]}."
     bench.table(title, "Robot", "Controller", "Simulator", "All", "Falls", *kinds)
     for name in bench.robots:
         drawn = [draw_trial(name, seed, hard) for seed in seeds]
@@ -78,7 +94,27 @@ def mixed(bench: Bench, hard: bool) -> None:
                     by_kind[trial.ground].append(run)
                 falls = sum(run["failure"] not in (None, "short") for run in runs)
                 counts = (_passes(by_kind[kind]) for kind in kinds)
-                bench.row([name, who, simulator, _passes(runs), falls, *counts])
+                bench.row([_label(name), _label(who), simulator, _passes(runs), falls, *counts])
+
+
+def awkward(bench: Bench) -> None:
+    first = bench.arguments.first_seed
+    seeds = bench.some(range(first, first + bench.arguments.trials))
+    title = "Ordinary trials passed backward, sideways, and under a pull of 0.3 of the weight."
+    bench.table(title, "Robot", "Controller", *AWKWARD)
+    for name, who in product(bench.robots, bench.arguments.controller):
+        groups = {
+            (way,): [(draw_awkward(name, seed, way).scenario, who) for seed in seeds]
+            for way in AWKWARD
+        }
+        bench.row([name, _label(who), *map(_passes, bench.run(groups, attempt).values())])
+
+
+def _label(source: str) -> str:
+    """A file's folder is of no use to a reader."""
+    if source.endswith(".toml"):
+        return "the policy"
+    return Path(source).stem if Path(source).exists() else source
 
 
 def _one_hazard(name: str, kind: str, size: float, seed: int) -> Scenario:
@@ -131,7 +167,7 @@ def limits(bench: Bench) -> None:
                     )
                     for kind in kinds
                 ]
-                bench.row([name, who, simulator, *found])
+                bench.row([name, _label(who), simulator, *found])
 
 
 if __name__ == "__main__":
@@ -143,4 +179,4 @@ if __name__ == "__main__":
         "--simulators", nargs="+", choices=("sbip", "mujoco"), default=["sbip", "mujoco"]
     )
     parts = {"ordinary": partial(mixed, hard=False), "hard": partial(mixed, hard=True)}
-    run_parts(parser, parts | {"limits": limits})
+    run_parts(parser, parts | {"awkward": awkward, "limits": limits})

@@ -20,6 +20,7 @@ def report(arguments: argparse.Namespace) -> None:
     trot = record(2000 if arguments.quick else 10_000)
     sets = {"Trot": trot, "Saturated": trot.saturated(), "Near-singular": trot.straightened()}
     print_table(
+        "KKT residuals.",
         ("Ticks", "Count", "Not solved", "Limit active", *(f"Level {n}" for n in range(1, 6))),
         (
             (name, *_certify(ticks, stride))
@@ -29,6 +30,7 @@ def report(arguments: argparse.Namespace) -> None:
     # It never binds, so the answer should be that of the step without it.
     spare = wbc.Task(C=wbc.columns(forces=np.eye(12)[2::3]), d=np.full(4, 1e5))
     print_table(
+        "The other solvers.",
         (
             "Back end",
             "Ticks",

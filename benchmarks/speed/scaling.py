@@ -42,6 +42,7 @@ def report(arguments: argparse.Namespace) -> None:
         duration: json.loads(_python("-c", _RUN, str(duration))) for duration in (short, 10 * short)
     }
     print_table(
+        "A simulated run.",
         (
             "Simulated, s",
             "CPU, s",
@@ -71,7 +72,7 @@ def report(arguments: argparse.Namespace) -> None:
     ):
         elapsed, busy = np.median([_seconds(*command) for _ in range(5)], axis=0)
         rows.append((name, f"{busy:.2f}", f"{elapsed:.2f}"))
-    print_table(("Start-up", "CPU, s", "Elapsed, s"), rows)
+    print_table("Starting.", ("Start-up", "CPU, s", "Elapsed, s"), rows)
 
     controller, resident, collections = trot.controller(), [], []
     passes = 100 if arguments.quick else 500
@@ -83,6 +84,7 @@ def report(arguments: argparse.Namespace) -> None:
         resident.append(int(Path("/proc/self/statm").read_text().split()[1]) * 4.096)
     gc.callbacks.pop()
     print_table(
+        "A long run.",
         ("Ticks", "Growth of resident memory, kB", "Garbage collections"),
         [(passes * len(trot), f"{resident[-1] - resident[0]:.0f}", collections.count("start"))],
     )

@@ -48,7 +48,11 @@ def report(arguments: argparse.Namespace) -> None:
         contenders["true"], contenders["estimated"] = _controller(trot), _controller(blind)
         times = _race(contenders, count)
     _print_ratios(times, limited[""], limited[", saturated"])
-    print_table(("Peer", "Solved", "Median distance from our torques, N·m"), agreement)
+    print_table(
+        "The peers' answers.",
+        ("Peer", "Solved", "Median distance from our torques, N·m"),
+        agreement,
+    )
     _print_stages(trot, blind, float(np.median(times["tsid"])), times)
 
 
@@ -97,11 +101,14 @@ def _print_ratios(times: dict[str, Array], limited: Array, saturated: Array) -> 
         # The operating system seldom interrupts the same tick in most passes.
         typical = np.median(sample, axis=0)
         median, tail = np.median(sample), np.percentile(typical, 99)
-        ratios = [f"{value / unit:.2f}" for value in (median, tail)]
+        ratios = (
+            f"{median / unit:.2f}",
+            f"{typical.mean() / np.median(times['tsid'], axis=0).mean():.2f}",
+        )
         raw = f"{np.percentile(sample, 99):.0f} / {sample.max():.0f}"
         rows.append((label, f"{median:.1f}", f"{tail:.0f}", f"{typical.max():.0f}", *ratios, raw))
-    heads = ("Median, µs", "99th", "Worst", "Median / TSID", "99th / TSID", "Raw 99th / worst")
-    print_table(("", *heads), rows)
+    heads = ("Median, µs", "99th", "Worst", "Median / TSID", "Mean / TSID's", "Raw 99th / worst")
+    print_table("A tick.", ("", *heads), rows)
 
 
 def _print_stages(trot: Recording, blind: Recording, unit: float, times: dict[str, Array]) -> None:
@@ -112,6 +119,7 @@ def _print_stages(trot: Recording, blind: Recording, unit: float, times: dict[st
         ("Five levels", step - dynamics),
     )
     print_table(
+        "The whole-body step.",
         ("Stage of the whole-body step", "Median, µs", "/ TSID"),
         [(name, f"{time:.1f}", f"{time / unit:.2f}") for name, time in stages],
     )
@@ -125,6 +133,7 @@ def _print_stages(trot: Recording, blind: Recording, unit: float, times: dict[st
             }
         )
     print_table(
+        "The controller's kernels.",
         ("Kernel of `controller.step`", "True state, µs", "Both estimators, µs"),
         [(f"`{name}`", *(c.get(name, "") for c in columns)) for name in columns[0] | columns[1]],
     )

@@ -49,7 +49,7 @@ def choose_stride(
             stride.shape[i] = stride.fastest[i] = math.log(value)
         stride.feasible_speed = body.pace
     most = _ADAPTING * min(elapsed / body.time_scale, 0.1)
-    for _ in range(100 if first else 1):
+    for _ in range(40 if first else 1):
         _descend(1.0, most, speed, body, tuning, orders, stride, stride.shape)
         _find_top_speed(most, body, tuning, orders, stride)
     riser = max(DEVIATIONS * relief.doubt - _CLEARANCE * body.height, 1e-9)

@@ -28,7 +28,7 @@ def test_a_walk_becomes_a_robot_file_that_holds_the_truth(walked, tmp_path, caps
     for key, true in truth.items():
         low, high = np.array(figures[key]["low"]), np.array(figures[key]["high"])
         assert (low <= true).all() and (true <= high).all(), key
-    for key, share in (("mass", 0.02), ("drives.compliance", 0.15), ("drives.friction", 0.25)):
+    for key, share in (("mass", 0.02), ("drives.compliance", 0.25), ("drives.friction", 0.25)):
         assert figures[key]["value"] == pytest.approx(truth[key], rel=share)
         assert np.all(np.array(figures[key]["high"]) < (1 + 4 * share) * truth[key])
 

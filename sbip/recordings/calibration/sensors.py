@@ -138,7 +138,7 @@ def joints(recordings: Sequence[Recording]) -> dict[str, Figure | None]:
     found = regress(parts)
     scale, lag_time = [Scatter(*each) for each in zip(*found, strict=True)] if found else [None] * 2
     return {
-        "joint_velocity_scale_error": scale and scale.figure(0.0, 0.005, -0.5),
+        "joint_velocity_scale_error": scale and scale.figure(0.0, 0.01, -0.5),
         "joint_velocity_filter": lag_time and lag_time.figure(0.05, 8e-4),
         "encoder_step": _encoder_step(recordings[0].joint_positions),
     }
