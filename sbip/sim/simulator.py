@@ -116,7 +116,7 @@ class Simulation:
         self._ticks, self.model.opt.gravity = 0, (0, 0, -GRAVITY)
         self.fall: str | None = None
         """Why the robot counts as fallen, until it stands again."""
-        self.falls = 0
+        self.falls, self._down_at = 0, 0.0
         self.may_lie = False
         """Set it while the robot means to lie down: its trunk may then reach the ground."""
         self._has_risen = self.setup.start.posture == "standing"
@@ -345,20 +345,23 @@ class Simulation:
         self._sensors.read(self._box, self.time)
         if not self._has_risen:
             height = self.robot.standing_height
-            if upright > _LEVEL and clearance > _CLEAR * height:
-                above = self._q[2] - self.truth["foot_position"][0, :, 2].mean()
-                if above + self.robot.foot_radius > _EXTENDED * height:
-                    self._has_risen, self._is_overturned, self.fall = True, False, None
+            above = self._q[2] - self.truth["foot_position"][0, :, 2].mean()
+            is_high = above + self.robot.foot_radius > _EXTENDED * height
+            if not (upright > _LEVEL and clearance > _CLEAR * height and is_high):
+                self._down_at = self.time
+            elif self.time - self._down_at > 2 * math.sqrt(height / GRAVITY):  # not in a tumble
+                self._has_risen, self._is_overturned, self.fall = True, False, None
         if upright < math.cos(math.radians(FALL_TILT_DEG)):
             if self._has_risen or (self.fall is None and not self._is_overturned):
                 self._note_fall(f"the trunk tilted past {FALL_TILT_DEG:g}°")
         elif self._has_risen and clearance <= _TOUCHING:
-            self._has_risen = False
+            self._has_risen, self._down_at = False, self.time
             if not self.may_lie:
                 self._note_fall("the trunk reached the ground")
 
     def _note_fall(self, reason: str) -> None:
         self.fall, self.falls, self._has_risen = reason, self.falls + 1, False
+        self._down_at = self.time
 
 
 def _in_series(rigid: Soil, rubber: float) -> Soil:

@@ -77,6 +77,15 @@ def test_a_fall_is_a_fault_that_only_asking_clears():
     assert loop.modes[-1] == "upright" and feel(loop.plant.state).tilt < 0.1
 
 
+def test_a_tumble_through_an_upright_pose_is_one_fall():
+    plant = Loop("standing").plant
+    hold, q = Hold().step(plant.state, FORWARD), plant.state.q + np.eye(19)[2] * 9
+    plant.place(q, 15 * np.eye(18)[3])
+    for _ in range(500):
+        plant.advance(hold)
+    assert plant.falls == 1
+
+
 def test_asking_clears_no_other_fault():
     loop = Loop("back")
     loop.controller.stand_up()
