@@ -77,7 +77,7 @@ class Rising:
         self._failed_way: int | None = None
 
     def prepare(self) -> Rolling:
-        """Work out how to roll over, which takes a second the first time."""
+        """Work out how to roll over, which takes a few seconds the first time."""
         robot = self._limbs.robot
         if robot not in _ROLLINGS:
             _ROLLINGS[robot] = Rolling(self._limbs)
