@@ -92,7 +92,9 @@ def estimate_ground(
             # The filter holds a step in the load back not at all, and a ramp by its whole time.
             fit.onset[leg] = estimate.foot[leg, 2] - speed * tuning.force_filter / 2
         if landed:
-            most = fit.compliance[leg] * max(contacts.load[leg], tuning.touch_force)
+            # A foot that ploughs in is felt late. A mere guess at the ground cannot say how deep.
+            late = contacts.load[leg] * fit.informed[leg]
+            most = fit.compliance[leg] * max(late, tuning.touch_force)
             most += abs(speed) * tuning.force_filter
             fit.entry[leg] = clip(fit.onset[leg] - estimate.foot[leg, 2], 0.0, most)
         if fit.fitting[leg]:
