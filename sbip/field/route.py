@@ -25,6 +25,7 @@ class Route:
     """The `[route]` table. Its first line runs from the robot's start to the first point."""
 
     points: tuple[tuple[float, float], ...]
+    """Pairs of x and y in the world."""
     speed: float = 0.5
     tolerance: float = 0.5
     """How near the last point the robot must truly end, to count as arrived."""

@@ -34,16 +34,24 @@ class ControllerSettings:
     """The `[controller]` table."""
 
     gait: str | Gait = "trot"
+    """A name, or a table."""
     planner: str = "soft"
+    """`soft` (SBIP), a baseline, or `nonlinear`, which needs its extra."""
     contact: str = "soft"
+    """The whole-body controller's contact model."""
     state: str | None = None
-    """By default "estimated" for a realistic robot, and "true" for another."""
+    """`true`, or `estimated` from on-board sensors, which is the default for a realistic robot."""
     ground: str = "known"
+    """`known`: it is told the spring that sinks as deep as the ground at the start. Or `estimated`
+    while walking."""
     stiffness_factor: float = 1.0
     """A controller that is told the ground is told this many times its true stiffness."""
     damping_factor: float = 1.0
+    """Likewise."""
     rate: float = 400.0
+    """Calls a second, from 50 to 2000."""
     solver: str = "compiled"
+    """`compiled`; or the plain cascade on `daqp` or `osqp`, which is too slow for a robot."""
     policy: str | None = None
     """The path of a policy file, which then walks the robot instead of sbip's controller."""
     get_up: bool = False
@@ -71,8 +79,10 @@ class Change:
 
     time: float
     velocity: Velocity | None = None
+    """It replaces the one before it whole, as does a `pose`."""
     gait: str | Gait | None = None
     pose: Pose | None = None
+    """Offsets of the base. Yaw applies only while standing."""
 
     def __post_init__(self) -> None:
         if not self.time >= 0:
@@ -98,16 +108,26 @@ class Scenario(Setup, Editable):
     robot: str
     """A bundled robot's name, or the path of a robot file or a URDF."""
     name: str = "scenario"
+    """Of the folder of results. A file's scenario has the file's name."""
     description: str = ""
+    """Shown by `sbip list`."""
     duration: float = 10.0
+    """Simulated seconds, up to 3600."""
     seed: int = 0
+    """Draws the bumps, the blocks, and the errors of sensors, drives and build."""
     command: Velocity = Velocity()  # noqa: RUF009 (it is frozen)
+    """The velocity asked for, in the heading frame; lateral is to the left."""
     controller: ControllerSettings = ControllerSettings()
     schedule: tuple[Change, ...] = ()
+    """An entry lasts until another changes the same thing."""
     route: Route | None = None
+    """It replaces the command."""
     simulator: str = "sbip"
+    """Or `mujoco`, for MuJoCo's own contacts."""
     tuning: dict[str, float] = field(default_factory=dict, hash=False)
+    """Tuning keys, over those of the robot file."""
     fixes: Fixes | None = None
+    """A route is given an outside position."""
 
     def __post_init__(self) -> None:
         check_duration_and_seed(self.duration, self.seed, self.controller.rate)

@@ -37,7 +37,8 @@ class Start(terrain.Start):
     """The `[start]` table."""
 
     pose: str | None = None
-    """By default "standing", or "lying" with `lying = true`."""
+    """`standing`, at rest with each foot sunk by its share of the weight; or `lying`, `side` or
+    `back`."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -60,6 +61,7 @@ class Push:
 
     time: float
     forward: float = 0.0
+    """This and the next two are its impulse per kilogram of robot, m/s, in the heading frame."""
     lateral: float = 0.0
     upward: float = 0.0
     duration: float = 0.1
@@ -75,7 +77,9 @@ class Payload:
     """A point mass on the trunk, in the base frame, of which the controller is not told."""
 
     mass: float = 0.0
+    """A point mass, of which the controller is not told."""
     position: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    """In the base frame."""
 
     def __post_init__(self) -> None:
         require_between(self, 0, 1e4, "mass")
@@ -87,7 +91,10 @@ class Sensors(SensorErrors):
     """A bias, offset or tilt is on every axis or joint; the seed picks its sign or direction."""
 
     foot_forces: str = "absent"
+    """`absent`, `working` or `zero`; `stuck` at their first reading; or `drifting` by 5 % of the
+    robot's weight each second."""
     foot_force_noise: float = 0.0
+    """N."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -101,6 +108,7 @@ class Fixes:
     """An outside system that tells the controller its position and heading."""
 
     rate: float = 1.0
+    """A second."""
     accuracy: float = 0.1
     """The standard deviation along each level axis."""
     heading_accuracy: float | None = None
@@ -154,11 +162,15 @@ class Setup:
     """Everything about a simulation but the robot, the control rate and the seed."""
 
     ground: Terrain = field(default_factory=Terrain)
+    """Give one of `material`, `stiffness`, `hardness` and `curve`; with none the ground is rigid.
+    Slope, bumps, steps, stairs, blocks and a height map add up."""
     start: Start = field(default_factory=Start)
     pushes: tuple[Push, ...] = ()
     payload: Payload = Payload()
     sensors: Sensors = Sensors()
     drives: Drives = Drives()
+    """These replace the robot's figures in the simulation alone. The controller is told nothing of
+    them, nor of `sensors` or `build`."""
     build: Build = Build()
     realistic: bool = False
     """Whatever `sensors`, `drives` and `build` leave out is as on a real robot."""

@@ -24,6 +24,7 @@ class Rectangle:
     """Part of the world, seen from above. A side that is left out is infinitely far."""
 
     x_min: float | None = None
+    """A side that is left out is infinitely far."""
     x_max: float | None = None
     y_min: float | None = None
     y_max: float | None = None
@@ -58,9 +59,13 @@ class Stairs:
     """A flight along +x, whose first riser is at `start`. A negative `rise` leads down."""
 
     rise: float
+    """Of each stair; negative leads down."""
     tread: float = 0.3
+    """From one riser to the next."""
     count: int = 6
+    """Of risers."""
     start: float = 1.0
+    """The x of the first."""
 
     def __post_init__(self) -> None:
         require_between(self, -2, 2, "rise")
@@ -78,10 +83,15 @@ class Blocks:
     """A field of squares along +x from `start`, each from 0 to `height` high, by the seed."""
 
     height: float
+    """Each is from 0 to this high, by the seed."""
     size: float = 0.4
+    """A square's side."""
     start: float = 1.0
+    """The x at which they begin."""
     length: float = 8.0
+    """Of the field, along +x."""
     width: float = 4.0
+    """Of the field, centred on y = 0."""
 
     def __post_init__(self) -> None:
         require_between(self, -2, 2, "height")
@@ -112,19 +122,24 @@ class Landform:
     slope_start: float | None = None
     """The ground is level up to this far uphill of the world's origin."""
     roughness: float = 0.0
-    """The RMS height of the bumps, which follow from the seed."""
+    """The RMS height of the bumps: 16 plane waves, drawn from the seed."""
     roughness_length: float = 0.5
-    """Their typical wavelength."""
+    """Their wavelengths are half to twice this."""
     steps: tuple[Step, ...] = ()
+    """Raised rectangles, up to 200. Overlapping ones add up."""
     stairs: Stairs | None = None
+    """A flight along +x."""
     blocks: Blocks | None = None
+    """A field of up to 10,000 squares of random height."""
     heightmap: str | None = None
-    """A file's path, which becomes its numbers. Its rows run along y."""
+    """The path of a height map: text, `.npy` or `.png`. Its rows run along y. At most 5,000,000
+    values, 130 MB of text, and 15 MB once packed."""
     heightmap_cell: float | None = None
+    """The distance between its values, unless the file states it."""
     heightmap_origin: tuple[float, float] | None = None
-    """Of its first value."""
+    """x and y of its first value; else the file's, or it is centred on the origin."""
     heightmap_scale: float | None = None
-    """Metres to a unit of its values."""
+    """Metres to a unit of its values: 1, or 0.001 for a PNG of 16 bits."""
 
     def __post_init__(self) -> None:
         require_between(self, -45, 45, "slope_deg")

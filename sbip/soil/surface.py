@@ -29,22 +29,41 @@ class Surface:
     """A `material`, a `stiffness`, a `hardness` or a `curve`. With none the ground is rigid."""
 
     material: str | None = None
+    """A preset, which gives the defaults of the other keys."""
     stiffness: float | None = None
+    """N/m under a foot that bears half the robot's weight."""
     damping: float | None = None
+    """N·s/m under each foot; else a damping ratio of 0.2."""
     friction: float | None = None
+    """Coulomb's coefficient: 0.8, or 0.65 if granular. Of a soil, the tangent of its angle of
+    friction."""
     law: str | None = None
+    """By default `kelvin_voigt`. `granular` takes only `hardness`, `density`, `friction`, `damping`
+    and `thickness`."""
     shear_compliance: float | None = None
+    """Sideways give under a foot that holds; 1 is as soft sideways as downward."""
     thickness: float | None = None
+    """The depth of a firm base, which gives 2 mm under half the robot's weight."""
     exponent: float | None = None
+    """Bekker's sinkage exponent; else 1."""
     rebound: float | None = None
+    """The share of the deepest sinkage that springs back; 0.1 for `bekker`. The rest stays as a
+    footprint."""
     drag: float | None = None
+    """N/m³. A buried foot or limb that moves sideways meets this times the depth, on its frontal
+    area."""
     suction: float | None = None
+    """Pa on the plan area of a foot that lifts, until it is one radius above its print's floor."""
     hardness: float | None = None
+    """Of granular ground, in N/cm³; else 1. It implies that law."""
     density: float | None = None
+    """Of granular ground, for the inertia that a fast foot meets; else 1500 kg/m³."""
     cohesion: float | None = None
+    """Shear strength under no load, Pa."""
     shear_modulus: float | None = None
+    """The slip over which shear strength builds up, m."""
     curve: str | None = None
-    """A file's path, which becomes its numbers."""
+    """The path of a measured force–sinkage curve, in place of `stiffness` and `law`."""
 
     def __post_init__(self) -> None:
         if self.material is not None and self.material not in MATERIALS:

@@ -32,6 +32,9 @@ class Terrain(Landform, Surface):
     """The `[ground]` table: what the ground is made of, and its shape."""
 
     patches: tuple[Patch, ...] = ()
+    """Up to 200 rectangles of other ground; later ones lie on top. One with a `material` inherits
+    nothing, nor does sand on other ground. One with `stiffness` or a `curve` inherits only
+    `friction` and `shear_compliance`. Any other changes only the keys that it gives."""
 
     def __post_init__(self) -> None:
         Surface.__post_init__(self)
@@ -79,9 +82,13 @@ class Start:
     """Where the robot is at first. `height` is that of the undeformed surface there."""
 
     position: tuple[float, float] = (0.0, 0.0)
+    """x and y in the world."""
     height: float = 0.0
+    """Of the undeformed surface there, before a height map adds its own."""
     heading_deg: float = 0.0
+    """Anticlockwise from +x."""
     lying: bool = False
+    """The same as `pose = "lying"`."""
 
     def __post_init__(self) -> None:
         require_between(self, -FAR, FAR, "position", "height", "heading_deg")
