@@ -65,7 +65,7 @@ class Follower:
 
     def __init__(self, route: Route, start: Any = (0.0, 0.0), heading: float = 0.0) -> None:
         self._speed, self._corners = route.speed, route.corners(start)
-        self._heading, self._next = heading, 1
+        self._heading, self._next, self._tolerance = heading, 1, route.tolerance
         self._frame: tuple[complex, complex] | None = None
 
     @property
@@ -91,6 +91,11 @@ class Follower:
             if left.real > _REACHED:
                 sharpness = abs(cmath.phase((later[0] - goal) / way)) if later else math.pi
                 return self._velocity(left, way / nose, sharpness)
+            if (
+                not later and abs(left.imag) > self._tolerance
+            ):  # abreast of the end, as after a fall
+                aside = 1j * math.copysign(_MOST_SIDEWAYS, left.imag) * way / nose
+                return Velocity(aside.real, aside.imag)
             self._next += 1
         return Velocity()
 

@@ -73,3 +73,11 @@ def test_mistakes_are_named(lines, cause, tmp_path):
     (tmp_path / "way.toml").write_text(f'robot = "go2"\n[route]\n{lines}')
     with pytest.raises(sbip.InputError, match=rf"way\.toml.*{cause}"):
         sbip.load_scenario(tmp_path / "way.toml")
+
+
+def test_abreast_of_the_last_point_is_not_there():
+    follower = Follower(Route(points=((2, 0),)))
+    follower.steer(np.array([0, 0, 0, 0, 0, 0, 1.0]))
+    assert follower.steer(np.array([2, 2.5, 0, 0, 0, 0, 1.0])).lateral < 0 and not follower.finished
+    follower.steer(np.array([2, 0.01, 0, 0, 0, 0, 1.0]))
+    assert follower.finished
