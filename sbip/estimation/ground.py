@@ -189,7 +189,9 @@ def _add_sample(
 
 @kernel
 def _is_telling(leg: int, body: Body, fit: GroundFit) -> bool:
-    return fit.load_range[leg, 1] - fit.load_range[leg, 0] > _TELLING_LOAD * body.weight / 2
+    """A standing robot's loads wander, and friction hides that: it must not undo a walk's fit."""
+    least = _TELLING_LOAD * (1 + (fit.informed[leg] and fit.origin_load[leg] > 0))
+    return fit.load_range[leg, 1] - fit.load_range[leg, 0] > least * body.weight / 2
 
 
 @kernel

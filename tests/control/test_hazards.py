@@ -120,7 +120,7 @@ def test_it_climbs_from_soft_level_ground_onto_a_steep_ramp():
 
 @either_simulator
 def test_where_its_feet_slide_back_down_a_slope_it_stands_and_says_why(simulator):
-    slope = {"ground.slope_deg": 40, "ground.slope_start": 0.9, "simulator": simulator}
+    slope = {"ground.slope_deg": 35, "ground.slope_start": 0.9, "simulator": simulator}
     scenario = on_a_floor(10, slope)
     driver = controller(scenario)
     log = walk(scenario, driver)

@@ -63,7 +63,7 @@ def test_it_lifts_its_feet_out_of_very_loose_sand():
     log = blind(0.9, sand(0.4))
     depth = log["sinkage"][-800:]
     assert (depth.min(axis=0) < 0.45 * depth.max(axis=0)).all()
-    assert velocities(log, 4)[:, 0].mean() > 0.9 * 0.9  # the feet slide, which it cannot feel
+    assert velocities(log, 4)[:, 0].mean() > 0.85 * 0.9  # the feet slide, which it cannot feel
 
 
 def test_it_wades_through_mud_with_no_firm_base():

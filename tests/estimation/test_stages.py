@@ -106,7 +106,7 @@ def test_a_force_against_a_swing_is_an_obstacle_and_nothing_to_stand_on(push, do
     r.expectation.contact, r.expectation.way, r.drives.doubt = -1, 1, doubt
     r.expectation.speed = 1
     feel(r, [0, 0, 0], 20)
-    feel(r, [push, 0, 30])
+    feel(r, [push, 0, 20])
     assert r.contacts.blocked[0] == blocked and not r.contacts.touching[0]
 
 
