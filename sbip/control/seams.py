@@ -1,7 +1,8 @@
 """Where a user's own Python takes the place of a stage, or joins the whole-body controller."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -35,15 +36,15 @@ class Situation:
     """Seconds until each foot is next due to land."""
     stance_time: float
     """How long a foot then stays down."""
-    grounds: tuple[Ground, ...]
+    grounds: tuple[Ground, ...] = ()
     """Under each foot, as are the next two."""
-    rebound: Array
+    rebound: Array = field(default_factory=partial(np.ones, 4))
     """One for a spring, and zero for soil that stays down."""
-    surface: Array
+    surface: Array = field(default_factory=partial(np.zeros, 4))
     """The height of the undeformed ground."""
-    slope: Array
+    slope: Array = field(default_factory=partial(np.zeros, 2))
     """Its gradient along x and y."""
-    doubt: float
+    doubt: float = 0.0
     """The standard deviation of its height where no foot has been."""
 
 
