@@ -10,7 +10,7 @@ from sbip.control.adapter import INSIDE, RIDE_THROUGH, as_rows, command_bounds
 from sbip.core.errors import InputError
 from sbip.core.signals import Array, JointCommand, Measurement
 from sbip.robot import Robot
-from sbip.robot.envelope import EMERGENCY_SPEED, TIPPED_DEG
+from sbip.robot.envelope import EMERGENCY_SPEED, HOTTEST, TIPPED_DEG
 
 _OVERLOAD = 1.2  # of a speed or torque limit, as measured
 _RUNAWAY = 1.1 * EMERGENCY_SPEED
@@ -27,7 +27,7 @@ class Limits:
     timeout: float = 0.1
     """Seconds without a new reading, or of lateness, or of a frozen controller."""
     tilt_deg: float = TIPPED_DEG
-    temperature: float = 80.0
+    temperature: float = HOTTEST
     """At which it lies down."""
     joint_margin: float = 0.15
     """How far a joint may read beyond its range and its flex: a lying robot rests on its stops."""
