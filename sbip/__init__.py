@@ -25,6 +25,7 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
         "core.signals": [
             "Fix",
             "Ground",
+            "HeightMap",
             "JointCommand",
             "Measurement",
             "Pose",

@@ -123,6 +123,43 @@ class Fix:
         require_between(self, 1e-6, 1e3, "accuracy", "heading_accuracy")
 
 
+@dataclass(frozen=True, slots=True, eq=False)
+class HeightMap:
+    """The surface that was seen at `time`, which may not be the one that bears.
+
+    `heights` has rows along y and columns along x, and is NaN where unknown. Its values are `cell`
+    apart, and the first is at `origin`. The base's pose at that time is in the map's own frame,
+    which has z up; `base_orientation` is xyzw.
+    """
+
+    time: float
+    heights: Array
+    cell: float
+    origin: Array
+    base_position: Array
+    base_orientation: Array
+
+    def __post_init__(self) -> None:
+        shapes = {"time": (), "cell": (), "origin": (2,), "base_position": (3,)}
+        for name, shape in (shapes | {"base_orientation": (4,), "heights": None}).items():
+            given = getattr(self, name)
+            try:
+                value = np.array(given, np.float64)
+            except (TypeError, ValueError):
+                value = np.array(np.nan)
+            if shape is None and (value.ndim != 2 or value.size == 0):
+                raise InputError(f"a height map's heights are rows of numbers, not {given!r:.60}")
+            if shape is not None and (value.shape != shape or not np.isfinite(value).all()):
+                wanted = f"{shape[0]} finite numbers" if shape else "a finite number"
+                raise InputError(f"a height map's {name} is {wanted}, not {given!r:.60}")
+            object.__setattr__(self, name, value if value.ndim else float(value))
+        require_between(self, 1e-3, 1.0, "cell")
+        if abs(np.linalg.norm(self.base_orientation) - 1) > 0.01:
+            raise InputError(
+                f"a height map's base_orientation is a unit quaternion, not {self.base_orientation}"
+            )
+
+
 @dataclass(slots=True, eq=False)
 class JointCommand:
     """The drives apply torque + kp·(position − q) + kd·(velocity − q̇)."""
