@@ -24,7 +24,7 @@ class Guarded:
         self.reset()
 
     def __getattr__(self, name: str) -> Any:
-        if name in ("stand_up", "lie_down", "state", "locate"):
+        if name in ("stand_up", "lie_down", "state", "locate", "see", "spare_motors"):
             return getattr(self._controller, name)
         raise AttributeError(name)
 
