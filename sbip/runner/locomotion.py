@@ -2,6 +2,7 @@
 
 import math
 import traceback
+import warnings
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import asdict, replace
@@ -29,6 +30,7 @@ from sbip.runner.recorder import Recorder
 from sbip.runner.viewer import watching
 from sbip.scenario import Scenario
 from sbip.sim.fixes import Locator
+from sbip.sim.sight import Mapper
 from sbip.sim.simulator import BadCommand, BlowUp
 
 __all__ = ["controller_for", "run_locomotion"]
@@ -141,6 +143,11 @@ class _Loop:
             )
             self.navigator = Navigator(follower, controller, robot, settings.rate, start, self._ask)
             self._locator = scenario.fixes and Locator(scenario.fixes, self._simulation)
+        self._mapper = scenario.sight and Mapper(scenario.sight, self._simulation)
+        if self._mapper and not (hasattr(self._walker, "see") and hasattr(controller, "see")):
+            self._mapper, name = None, adapter.name_of(self._walker)
+            if not settings.policy:  # of which the scenario warns
+                warnings.warn(f"{name} has no see method, so it walks blind", stacklevel=4)
         try:
             adapter.reset(controller)
             if settings.get_up:
@@ -198,6 +205,11 @@ class _Loop:
             end = self.navigator.finished_at
             if end is not None and observation.time >= end + _STOPPING:
                 self._episode.ticks_left = 0
+        if self._mapper and not self.traceback and (seen := self._mapper.poll()):
+            try:
+                self._ask("see", seen)
+            except Exception as error:
+                self._note_exception(error)
         if self._ticks % self.ticks_per_row == 0 or self._episode.over or self.traceback:
             self.recorder.add(observation, velocity, answer, took)
         self._ticks += 1

@@ -13,7 +13,7 @@ from sbip.core.tuning import check_keys
 from sbip.field.route import Route
 from sbip.planning.choices import CONTACTS, GAITS, PLANNERS, SOLVERS, Gait
 from sbip.robot.sensors import SensorErrors
-from sbip.sim.settings import SIMULATORS, Fixes, Setup
+from sbip.sim.settings import SIMULATORS, Fixes, Setup, Sight
 from sbip.soil.heightmap import notes_on
 
 _RATES = (50.0, 2000.0)
@@ -114,7 +114,7 @@ class Scenario(Setup, Editable):
     duration: float = 10.0
     """Simulated seconds, up to 3600."""
     seed: int = 0
-    """Draws the bumps, the blocks, and the errors of sensors, drives and build."""
+    """Draws the bumps, blocks and stones, and the errors of sensors, drives and build."""
     command: Velocity = Velocity()  # noqa: RUF009 (it is frozen)
     """The velocity asked for, in the heading frame; lateral is to the left."""
     controller: ControllerSettings = ControllerSettings()
@@ -128,6 +128,8 @@ class Scenario(Setup, Editable):
     """Tuning keys, over those of the robot file."""
     fixes: Fixes | None = None
     """A route is given an outside position."""
+    sight: Sight | None = None
+    """The controller is given height maps. Without it, it walks blind."""
 
     def __post_init__(self) -> None:
         check_duration_and_seed(self.duration, self.seed, self.controller.rate)
@@ -194,6 +196,8 @@ class Scenario(Setup, Editable):
             found.append('the errors in [sensors] act only with controller.state = "estimated"')
         if self.fixes and not (self.route and self.on_sensors):
             found.append('[fixes] act only on a [route], with controller.state = "estimated"')
+        if self.sight and control.policy:
+            found.append("a policy cannot see, so it walks blind in spite of [sight]")
         if self.start.posture != "standing" and not (control.get_up or control.policy):
             found.append("a robot that starts on the ground stays there without controller.get_up")
         if self.ground.heightmap:

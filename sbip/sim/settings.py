@@ -20,6 +20,7 @@ __all__ = [
     "Push",
     "Sensors",
     "Setup",
+    "Sight",
     "Stairs",
     "Start",
     "Step",
@@ -120,6 +121,44 @@ class Fixes:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Sight:
+    """A lidar and its mapper, which hand the controller height maps."""
+
+    rate: float = 10.0
+    """Maps a second."""
+    delay: float = 0.1
+    """The age of a map when it arrives."""
+    size: int = 128
+    """Cells along each side, around the base."""
+    cell: float | None = None
+    """Else 9 % of the standing height, which is 0.03 m for a Go2."""
+    noise: float | None = None
+    """The standard deviation of a height; else 3 % of the standing height, 0.01 m for a Go2."""
+    missing: float = 0.05
+    """The share of known cells that each map lacks, at random."""
+    drift: float = 0.01
+    """Of the map's frame, in m and in rad for each metre walked. The seed picks the direction."""
+    offset: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    """An error: the ground is shown this far from where it is, along the world's axes."""
+    until: float | None = None
+    """The time at which maps stop."""
+    position: tuple[float, float, float] | None = None
+    """Of the lidar, in the base frame; else under the nose, as on a Go2."""
+    pitch_deg: float = 75.0
+    """It sees the hemisphere around a line this far below the base's x axis."""
+
+    def __post_init__(self) -> None:
+        require_between(self, 0.01, 50, "rate")
+        require_between(self, 0, 5, "delay")
+        require_between(self, 16, 512, "size")
+        require_between(self, 0.005, 1, "cell")
+        require_between(self, 0, 1, "noise", "missing", "drift")
+        require_between(self, -5, 5, "offset", "position")
+        require_between(self, 0, 1e6, "until")
+        require_between(self, 0, 180, "pitch_deg")
+
+
+@dataclass(frozen=True, kw_only=True)
 class Build:
     """How the simulated links differ from the model's. The controller is not told."""
 
@@ -163,7 +202,7 @@ class Setup:
 
     ground: Terrain = field(default_factory=Terrain)
     """Give one of `material`, `stiffness`, `hardness` and `curve`; with none the ground is rigid.
-    Slope, bumps, steps, stairs, blocks and a height map add up."""
+    The parts of its shape add up."""
     start: Start = field(default_factory=Start)
     pushes: tuple[Push, ...] = ()
     payload: Payload = Payload()

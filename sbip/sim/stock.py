@@ -62,7 +62,7 @@ def let_legs_collide(spec: Any, robot: Robot) -> None:
 def _shapes(setup: Setup, relief: Relief) -> Iterator[dict[str, Any]]:
     ground, (x, y) = setup.ground, setup.start.position
     plane = {"type": mujoco.mjtGeom.mjGEOM_PLANE, "size": (0, 0, 1)}
-    if ground.has_risers:
+    if ground.risers:
         blocks = list(_blocks(relief, x, y))
         floor = min(top for *_, top in blocks)
         yield plane | {"pos": (x, y, floor)}

@@ -13,6 +13,9 @@ FAR = 1e8  # past any map's coordinates
 EDGE = 10 * FAR  # stands for no end
 MAX_REGIONS = 200
 MAX_BLOCKS = 10_000
+COURSES = ("stairs", "blocks", "gaps", "stones", "beam")
+"""The keys that make rectangles, besides `steps`."""
+_MAX_STONE_ROWS = 40
 _CELLS = 0.002, 1000.0
 
 Raised = tuple[float, float, float, float, float]
@@ -73,7 +76,7 @@ class Stairs:
         require_between(self, 1, MAX_REGIONS, "count")
         require_between(self, -FAR, FAR, "start")
 
-    def rectangles(self) -> list[Raised]:
+    def rectangles(self, seed: int) -> list[Raised]:
         risers = (self.start + i * self.tread for i in range(self.count))
         return [(x, EDGE, -EDGE, EDGE, self.rise) for x in risers]
 
@@ -113,6 +116,112 @@ class Blocks:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Gaps:
+    """Trenches across the way along +x, with vertical walls."""
+
+    width: float
+    """From one wall to the other."""
+    depth: float = 1.0
+    count: int = 1
+    spacing: float = 1.0
+    """The length of the ground between two."""
+    start: float = 1.0
+    """The x at which the first begins."""
+
+    def __post_init__(self) -> None:
+        require_between(self, 0.01, 100, "width", "spacing")
+        require_between(self, 0.01, 2, "depth")
+        require_between(self, 1, MAX_REGIONS, "count")
+        require_between(self, -FAR, FAR, "start")
+
+    def rectangles(self, seed: int) -> list[Raised]:
+        edges = (self.start + i * (self.width + self.spacing) for i in range(self.count))
+        return [(x, x + self.width, -EDGE, EDGE, -self.depth) for x in edges]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stones:
+    """Rows of square stepping stones, in a pit across the way along +x."""
+
+    size: float = 0.2
+    """A stone's side."""
+    spacing: float = 0.1
+    """The gap between two, and at each bank."""
+    height: float = 0.0
+    """Each is up to this much above or below the banks, by the seed."""
+    stagger: float = 0.0
+    """Each row is up to this far to the left or the right, by the seed."""
+    depth: float = 0.5
+    """Of the pit."""
+    count: int = 6
+    """Of rows."""
+    columns: int = 8
+    """Stones in a row, which is centred on y = 0."""
+    start: float = 1.0
+    """The x at which the pit begins."""
+
+    def __post_init__(self) -> None:
+        require_between(self, 0.02, 100, "size")
+        require_between(self, 0.01, 100, "spacing")
+        require_between(self, 0, 100, "stagger")
+        require_between(self, 0.01, 2, "depth")
+        require_between(self, 0, self.depth, "height")
+        require_between(self, 1, _MAX_STONE_ROWS, "count", "columns")
+        require_between(self, -FAR, FAR, "start")
+
+    def rectangles(self, seed: int) -> list[Raised]:
+        pitch, random = self.size + self.spacing, np.random.default_rng([seed, 7])
+        xs = self.start + self.spacing + pitch * np.arange(self.count + 1)
+        row = pitch * (np.arange(self.columns) - self.columns / 2) + self.spacing / 2
+        ys = row + self.stagger * random.uniform(-1, 1, (self.count, 1))
+        heights = self.depth + self.height * random.uniform(-1, 1, ys.shape)
+        return [(self.start, xs[-1], -EDGE, EDGE, -self.depth)] + [
+            (x, x + self.size, y, y + self.size, height)
+            for x, places, tops in zip(xs.tolist(), ys.tolist(), heights.tolist(), strict=False)
+            for y, height in zip(places, tops, strict=True)
+        ]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Beam:
+    """A level bridge along y = 0, over a pit across the way along +x."""
+
+    width: float
+    length: float = 2.0
+    depth: float = 0.5
+    """Of the pit."""
+    start: float = 1.0
+    """The x at which it begins."""
+
+    def __post_init__(self) -> None:
+        require_between(self, 0.01, 1000, "width", "length")
+        require_between(self, 0.01, 2, "depth")
+        require_between(self, -FAR, FAR, "start")
+
+    def rectangles(self, seed: int) -> list[Raised]:
+        sides = (-EDGE, -self.width / 2), (self.width / 2, EDGE)
+        return [(self.start, self.start + self.length, *side, -self.depth) for side in sides]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cover(Rectangle):
+    """Grass or light snow: it is seen, and bears nothing."""
+
+    height: float
+    """Over the ground."""
+    fills: bool = False
+    """Like snow, it lies as if there were no bumps, blocks, gaps, stones or beam, and so hides
+    them. What is higher stands out of it."""
+    ragged: float = 0.0
+    """As in grass, each ray ends at random up to this share of the way down."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_between(self, 0, 2, "height")
+        require_between(self, 0, 1, "ragged")
+
+
+@dataclass(frozen=True, kw_only=True)
 class Landform:
     """The shape of the undeformed ground. Its parts add up."""
 
@@ -131,6 +240,14 @@ class Landform:
     """A flight along +x."""
     blocks: Blocks | None = None
     """A field of up to 10,000 squares of random height."""
+    gaps: Gaps | None = None
+    """Trenches across +x."""
+    stones: Stones | None = None
+    """Stepping stones over a pit, up to 40 by 40."""
+    beam: Beam | None = None
+    """A narrow bridge over a pit."""
+    cover: Cover | None = None
+    """Grass or snow, which `[sight]` sees and the feet do not feel."""
     heightmap: str | None = None
     """The path of a height map: text, `.npy` or `.png`. Its rows run along y. At most 5,000,000
     values, 130 MB of text, and 15 MB once packed."""
@@ -175,5 +292,6 @@ class Landform:
             )
 
     @property
-    def has_risers(self) -> bool:
-        return bool(self.steps or self.stairs or self.blocks)
+    def risers(self) -> list[str]:
+        """The keys that are set, and that make vertical faces."""
+        return [key for key in ("steps", *COURSES) if getattr(self, key)]

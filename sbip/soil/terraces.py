@@ -1,11 +1,11 @@
-"""Steps, stairs and blocks together, as a grid of level rectangles."""
+"""All that has vertical faces, as a grid of level rectangles."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from sbip.core.signals import Array
-from sbip.soil.shape import EDGE, Landform
+from sbip.soil.shape import COURSES, EDGE, Landform
 
 __all__ = ["Terraces", "terraces_of"]
 
@@ -20,8 +20,8 @@ class Terraces(NamedTuple):
 
 def terraces_of(ground: Landform, seed: int) -> Terraces:
     rectangles = [(*step.bounds, step.height) for step in ground.steps]
-    rectangles += ground.stairs.rectangles() if ground.stairs else []
-    rectangles += ground.blocks.rectangles(seed) if ground.blocks else []
+    for course in filter(None, (getattr(ground, key) for key in COURSES)):
+        rectangles += course.rectangles(seed)
     table = np.reshape(rectangles, (-1, 5))
     xs, ys = (np.unique([-EDGE, *sides.ravel(), EDGE]) for sides in (table[:, :2], table[:, 2:4]))
     levels = np.zeros((len(xs) - 1, len(ys) - 1))

@@ -7,6 +7,7 @@ from sbip.core.errors import InputError, require_between
 from sbip.core.signals import GRAVITY, Ground
 from sbip.soil.laws import Soil
 from sbip.soil.shape import (
+    COURSES,
     FAR,
     MAX_REGIONS,
     Landform,
@@ -53,14 +54,12 @@ class Terrain(Landform, Surface):
         soft += ["material"] * (self.material not in (None, "rigid"))
         soft += [name for name in ("roughness", "patches", "heightmap") if getattr(self, name)]
         if self.slope_deg:
-            soft += [
-                f"{key} on a slope" for key in ("steps", "stairs", "blocks") if getattr(self, key)
-            ]
+            soft += [f"{key} on a slope" for key in self.risers]
         if soft:
             raise InputError(
                 f"simulator 'mujoco' has rigid ground with friction, and a slope or else steps, "
-                f"stairs and blocks, but no ground.{soft[0]}: leave that out, or choose simulator "
-                "'sbip'"
+                f"{', '.join(COURSES)}; but no ground.{soft[0]}: leave that out, or choose "
+                "simulator 'sbip'"
             )
 
     def soils(self, load: float, foot_radius: float) -> list[Soil]:
