@@ -14,6 +14,7 @@ import numpy as np
 from sbip._version import __version__
 from sbip.core.errors import InputError, import_extra
 from sbip.core.log import Log
+from sbip.core.maps import without_maps
 from sbip.core.output import staged
 from sbip.core.signals import LEGS
 
@@ -48,7 +49,8 @@ def export_mcap(log: Log, path: str | os.PathLike[str]) -> Path:
     with staged(Path(path)) as partial, partial.open("wb") as file:
         writer = mcap.Writer(file)
         writer.start(library=f"sbip {__version__}")
-        writer.add_metadata("sbip", {key: json.dumps(value) for key, value in log.meta.items()})
+        meta = without_maps(log.meta)
+        writer.add_metadata("sbip", {key: json.dumps(value) for key, value in meta.items()})
 
         def topic(name: str, schema_name: str, schema: dict[str, Any]) -> int:
             schema_id = writer.register_schema(schema_name, "jsonschema", _json(schema))

@@ -5,6 +5,8 @@ from pathlib import PureWindowsPath
 from typing import Any
 
 from sbip.analysis.labels import setting_text
+from sbip.core.maps import calls_of_see
+from sbip.soil.shape import COURSES
 
 Table = Mapping[str, Any]
 
@@ -33,7 +35,8 @@ def facts_of(meta: Table) -> dict[str, str]:
         asked = f"a route of {len(route['points'])} points at {route['speed']:g} m/s"
     return facts | {
         "Ground": _ground(scenario.get("ground", {}), meta.get("nominal_ground", {})),
-        "Controller": _controller(meta, scenario.get("controller", {})),
+        "Controller": _controller(meta, scenario.get("controller", {}))
+        + ", with height maps" * bool(calls_of_see(meta)),
         "Command": (asked or "stay still") + ", then a schedule" * bool(scenario.get("schedule")),
     }
 
@@ -72,7 +75,5 @@ def _ground(ground: Table, nominal: Table) -> str:
         "roughness": "bumps of {:g} m RMS",
     }
     parts += [form.format(numbers[key]) for key, form in forms.items() if numbers.get(key)]
-    return ", ".join(
-        parts
-        + [f"with {key}" for key in ("patches", "steps", "stairs", "blocks") if ground.get(key)]
-    )
+    shapes = ("patches", "steps", *COURSES, "cover")
+    return ", ".join(parts + [f"with {key}" for key in shapes if ground.get(key)])

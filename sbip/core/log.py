@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from sbip.core.errors import InputError
 from sbip.core.journal import MAGIC, read_journal
+from sbip.core.maps import calls_of_see, without_maps
 from sbip.core.output import staged
 
 __all__ = ["Log", "load_log"]
@@ -23,9 +24,11 @@ __all__ = ["Log", "load_log"]
 FORMAT_VERSION = 1
 MAX_BYTES = 4 * 2**30
 _HEADER = "sbip.json"
+_MAPS = "maps.jsonl"  # a line for each call of `see`; they would overfill the header
 _FILES = "files/"
 _LONGEST_END = 22 + 0xFFFF  # the last record of a zip, with its comment
 _MAX_HEADER_BYTES = 16 * 2**20
+_MAX_MAP_BYTES = 2**28
 _NUMERIC = "biuf"
 _DAMAGE = (
     zipfile.BadZipFile,
@@ -35,6 +38,7 @@ _DAMAGE = (
     ValueError,
     RuntimeError,
     SyntaxError,
+    TypeError,
     TokenError,
     LZMAError,
 )
@@ -69,7 +73,8 @@ class Log:
         for name, values in self.channels.items():
             if values.dtype.kind not in _NUMERIC:
                 raise InputError(f"channel {name!r} holds {values.dtype}; a log holds only numbers")
-        header = json.dumps({"version": FORMAT_VERSION, "meta": self.meta}, default=_plain)
+        meta = without_maps(self.meta)
+        header = json.dumps({"version": FORMAT_VERSION, "meta": meta}, default=_plain)
         with staged(target) as partial, zipfile.ZipFile(partial, "w") as archive:
             archive.writestr(_HEADER, header)
             for name, values in self.channels.items():
@@ -77,6 +82,9 @@ class Log:
                     np.lib.format.write_array(member, values, allow_pickle=False)
             for digest, content in self.files.items():
                 archive.writestr(_FILES + digest, content, zipfile.ZIP_DEFLATED)
+            if calls := calls_of_see(self.meta):
+                with archive.open(_MAPS, "w", force_zip64=True) as member:
+                    member.writelines(f"{json.dumps(call[2:])}\n".encode() for call in calls)
         return target
 
 
@@ -135,6 +143,10 @@ def _read(archive: zipfile.ZipFile, listed: int) -> Log:
     }
     if len({len(values) for values in channels.values()}) > 1:
         raise ValueError("its channels differ in length")
+    if _MAPS in archive.namelist():
+        with archive.open(_MAPS) as lines:
+            for call in calls_of_see(header["meta"]):
+                call += json.loads(lines.readline(_MAX_MAP_BYTES))
     copies = [name for name in archive.namelist() if name.startswith(_FILES)]
     files = {name.removeprefix(_FILES): archive.read(name) for name in copies}
     return Log(channels, header["meta"], files)

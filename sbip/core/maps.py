@@ -2,6 +2,7 @@
 
 import base64
 import zlib
+from collections.abc import Mapping
 from dataclasses import fields
 from typing import Any
 
@@ -10,7 +11,7 @@ import numpy as np
 from sbip.core.errors import InputError
 from sbip.core.signals import HeightMap
 
-__all__ = ["pack_map", "unpack_map"]
+__all__ = ["calls_of_see", "pack_map", "unpack_map", "without_maps"]
 
 _MAX_CELLS = 2**24
 _PLACING = [field.name for field in fields(HeightMap) if field.name != "heights"]
@@ -44,3 +45,20 @@ def unpack_map(table: dict[str, Any]) -> HeightMap:
         return HeightMap(heights=values, **{name: table[name] for name in _PLACING})
     except (KeyError, TypeError, ValueError, OverflowError, zlib.error) as error:
         raise InputError(f"a height map in the log is damaged ({error!s:.200})") from None
+
+
+def calls_of_see(meta: Mapping[str, Any]) -> list[list[Any]]:
+    """Each is the number of steps before it, "see", and its packed map if the log had room."""
+    calls = meta.get("calls")
+    return list(filter(_is_see, calls)) if isinstance(calls, list) else []
+
+
+def without_maps(meta: dict[str, Any]) -> dict[str, Any]:
+    """A log's meta, small enough to show or to copy."""
+    if not calls_of_see(meta):
+        return meta
+    return meta | {"calls": [call[:2] if _is_see(call) else call for call in meta["calls"]]}
+
+
+def _is_see(call: object) -> bool:
+    return isinstance(call, list) and call[1:2] == ["see"]

@@ -52,6 +52,8 @@ class WalkEnv(gymnasium.Env[Vector, Vector]):
             raise InputError("the environment needs a quadruped's scenario")
         if loaded.route:
             raise InputError("the environment follows a velocity command, not a [route]")
+        if loaded.sight:
+            raise InputError("the environment's observations have no height map: drop [sight]")
         self.scenario: Scenario = loaded
         """That of the present episode, which `sbip.run` can repeat."""
         self.robot = load_robot(loaded.robot)

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from typing import Any
 
 from sbip.control import adapter
-from sbip.core.errors import unknown_choice
+from sbip.core.errors import InputError, unknown_choice
 from sbip.core.maps import pack_map, unpack_map
 from sbip.core.signals import Fix, HeightMap
 
@@ -51,6 +51,8 @@ def by_step(kept: list[Call]) -> dict[int, list[tuple[str, Argument]]]:
         if name == "locate":
             given = Fix(**tables[0])
         elif name == "see":
+            if not tables:
+                raise InputError("this log had no room for every height map, so it has no replay")
             given = dict(tables[0])
             unpack_map(given)  # so that damage is not taken for the controller's fault
         due[int(steps)].append((name, given))

@@ -36,6 +36,7 @@ from sbip.sim.simulator import BadCommand, BlowUp
 __all__ = ["controller_for", "run_locomotion"]
 
 _REPORTS_PER_SECOND = 20
+_MAP_BYTES = 256e6  # in one log; the usual maps of the longest run that can be replayed fit
 _STOPPING = 1.5  # s for which a run goes on after the end of its route
 
 
@@ -107,7 +108,7 @@ def run_locomotion(
         meta["outcome"]["route_finished"] = loop.navigator.finished_at
     if loop.ticks_per_row > 1:
         meta["ticks_per_row"] = loop.ticks_per_row
-    elif loop.calls:
+    if loop.calls:
         meta["calls"] = loop.calls
     if loop.traceback:
         meta["traceback"] = loop.traceback
@@ -134,7 +135,8 @@ class _Loop:
         self.recorder = Recorder(rows, episode.simulation.truth, episode.observe())
         self.navigator = self._locator = None
         self.calls: list[Call] = []
-        self._ask, self._mode = Calls(controller, self.calls.append), mode_of(controller)
+        self._map_bytes = 0
+        self._ask, self._mode = Calls(controller, self._keep), mode_of(controller)
         if scenario.route:
             position, heading = scenario.start.position, math.radians(scenario.start.heading_deg)
             follower, start = (
@@ -187,6 +189,11 @@ class _Loop:
         controller, observation, answer = self._controller, self._episode.observe(), None
         orders = self._episode.scenario.orders(observation.time)
         velocity = self.navigator.velocity if self.navigator else orders.velocity
+        if self._mapper and not self.traceback and (seen := self._mapper.poll()):
+            try:
+                self._ask("see", seen)
+            except Exception as error:
+                self._note_exception(error)
         started = perf_counter()
         try:
             self._orders = adapter.pass_on(self._walker, self._orders, orders)
@@ -205,11 +212,6 @@ class _Loop:
             end = self.navigator.finished_at
             if end is not None and observation.time >= end + _STOPPING:
                 self._episode.ticks_left = 0
-        if self._mapper and not self.traceback and (seen := self._mapper.poll()):
-            try:
-                self._ask("see", seen)
-            except Exception as error:
-                self._note_exception(error)
         if self._ticks % self.ticks_per_row == 0 or self._episode.over or self.traceback:
             self.recorder.add(observation, velocity, answer, took)
         self._ticks += 1
@@ -218,6 +220,17 @@ class _Loop:
         self._note_fault(adapter.fault_of(controller))
         # Ours promises to keep the limits, and to damp after a fault.
         return answer if self._is_ours else self._guarded(answer, observation.time)
+
+    def _keep(self, call: Call) -> None:
+        """Maps that would overfill the log are thinned, evenly over the run."""
+        if call[1] == "see":
+            share = (self._simulation.time + 1) / (self._episode.scenario.duration + 1)
+            size = len(call[2]["heights"])
+            has_room = self._map_bytes + size <= share * _MAP_BYTES
+            self._map_bytes += size * has_room
+            self.calls.append(call if has_room else call[:2])
+        elif self.ticks_per_row == 1:  # only a replay needs it
+            self.calls.append(call)
 
     def _follow_mode(self) -> None:
         """It is asked to get up once after each fall, and not again when it has given up."""

@@ -46,7 +46,7 @@ def find_returns(
 ) -> None:
     """The highest point that is seen in each cell, or NaN, and whether that is the cell's top.
 
-    All places are from the eye, which sees the hemisphere around `axis`. Of a wall whose top is out
+    All places are from the eye, which sees the hemisphere around `axis`. Of a wall that rises out
     of view it sees the face. `body` is the corners of a box that no ray passes, along `rotation`.
     """
     for j in range(len(ys)):
@@ -54,10 +54,18 @@ def find_returns(
             x, y, z = xs[i], ys[j], heights[j, i]
             level = axis[0] * x + axis[1] * y
             is_top[j, i] = level + axis[2] * z >= 0
-            if not is_top[j, i]:
-                z = -level / axis[2] if axis[2] < 0 else -math.inf
-            is_lit = z > shade[j, i] - 1e-9 and not _meets(body, rotation, x, y, z)
-            returns[j, i] = z if is_lit else math.nan
+            is_lit = is_top[j, i] and z > shade[j, i] - 1e-9
+            if not is_top[j, i] and axis[2] < 0 < level:
+                z = -level / axis[2]
+                # Its own horizon is blurred with that of the wall beside it.
+                for before in ((j, _nearer(xs, i)), (_nearer(ys, j), i)):
+                    is_lit |= z > max(heights[before], shade[before])
+            returns[j, i] = z if is_lit and not _meets(body, rotation, x, y, z) else math.nan
+
+
+@kernel
+def _nearer(places: Array, index: int) -> int:
+    return max(index - 1, 0) if places[index] > 0 else min(index + 1, len(places) - 1)
 
 
 @kernel

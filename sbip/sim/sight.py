@@ -108,8 +108,8 @@ class Mapper:
         eye, steps = rotation @ self._mount, np.arange(self._settings.size)
         xs, ys = self._cell * (self._corner[:, None] + steps) - self._pose[:2, None]
         back = cmath.rect(1, -self._pose[3])
-        places = complex(*self._place[:2]) + back * xs + (1j * back * ys)[:, None]
-        heights = self._surface.height(places.real, places.imag, self._random)
+        along, across = complex(*self._place[:2]) + back * xs, 1j * back * ys
+        heights = self._surface.scan(along, across, self._random)
         heights -= self._place[2] + eye[2]
         xs, ys = xs - eye[0], ys - eye[1]
         shade, returns = np.empty((2, *heights.shape))

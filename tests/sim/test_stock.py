@@ -15,6 +15,12 @@ GROUNDS = {
     "ridge": {"slope_deg": -20, "slope_start": 1.0, "slope_direction_deg": 30},
     "stairs": {"stairs": {"rise": -0.12, "count": 4}},
     "blocks": {"blocks": {"height": 0.1, "size": 0.35, "length": 1.5, "width": 3}},
+    "pits": {
+        "gaps": {"width": 0.3, "start": -2},
+        "stones": {"height": 0.05, "stagger": 0.1, "count": 3, "start": 0.7},
+        "beam": {"width": 0.4, "start": 2},
+        "cover": {"height": 0.1},
+    },
     "steps": {
         "steps": [
             {"x_min": 0.8, "height": 0.1},

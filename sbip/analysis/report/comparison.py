@@ -4,6 +4,7 @@ from sbip.analysis.comparison import Runs, differences, kpis_of, overlaid
 from sbip.analysis.facts import facts_of
 from sbip.analysis.labels import kpi_heading, kpi_text
 from sbip.analysis.outcome import headline
+from sbip.core.maps import without_maps
 from sbip.plots.page import Page
 
 
@@ -26,5 +27,5 @@ def comparison_page(runs: Runs) -> Page:
     page.panels(overlaid(runs).values())
     page.section("Provenance")
     for name, log in runs.items():
-        page.source(name, log.meta)
+        page.source(name, without_maps(log.meta))
     return page

@@ -8,6 +8,7 @@ from sbip.analysis.outcome import failures, headline, title_of
 from sbip.analysis.report import field, scene
 from sbip.core.errors import InputError
 from sbip.core.log import Log
+from sbip.core.maps import without_maps
 from sbip.plots.page import Page
 from sbip.profiler import Settings, profile
 from sbip.profiler.log_tracks import settings_of, tracks_of
@@ -42,7 +43,7 @@ def run_page(log: Log, settings: Settings | None = None) -> Page:
             _add_kpis(page, log)
         _add_quadruped(page, log, settings or settings_of(log))
     page.section("Provenance")
-    for key, value in log.meta.items():
+    for key, value in without_maps(log.meta).items():
         page.source(key, value)
     return page
 
