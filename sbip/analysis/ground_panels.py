@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sbip.analysis.skeleton import posed_rows, relief_of
+from sbip.analysis.skeleton import cover_of, posed_rows, relief_of
 from sbip.core.log import Log
 from sbip.core.signals import LEGS
 from sbip.plots.panels import GREY, Panel, Series
@@ -40,6 +40,10 @@ def terrain_profile(log: Log) -> Panel:
         return panel
     feet = log["foot_position"][rows, :, 2] - log.meta["robot"]["foot_radius"]
     panel.series.append(Series("base", distance, base[:, 2], 0))
-    panel.series.append(Series("surface", distance, relief.height(base[:, 0], base[:, 1]), GREY))
+    ground = relief.height(base[:, 0], base[:, 1])
+    panel.series.append(Series("surface", distance, ground, GREY))
+    if cover := cover_of(log):
+        top = ground + cover.depth(base[:, 0], base[:, 1], ground)
+        panel.series.append(Series("cover", distance, top, 2))
     panel.series.append(Series("lowest sole", distance, feet.min(axis=1), 1, width=0.9))
     return panel

@@ -14,6 +14,7 @@ from sbip.sim.settings import Start, Terrain
 from sbip.soil.laws import LAWS, Soil
 
 if TYPE_CHECKING:
+    from sbip.soil.cover import SeenSurface
     from sbip.soil.relief import Relief
 
 
@@ -65,15 +66,29 @@ def relief_of(log: Log) -> "Relief | None":
         return None
     from sbip.soil.relief import Relief
 
-    scenario = log.meta.get("scenario", {})
-    start = build(Start, scenario.get("start", {}), "its start")
-    return Relief(_terrain(log), start, scenario.get("seed", 0))
+    return Relief(*_world(log))
+
+
+def cover_of(log: Log) -> "SeenSurface | None":
+    """The grass or snow of a simulated run, if it had any."""
+    has_cover = log.meta.get("scenario", {}).get("ground", {}).get("cover")
+    if not has_cover or (relief := relief_of(log)) is None:
+        return None
+    from sbip.soil.cover import SeenSurface
+
+    return SeenSurface(relief, *_world(log))
 
 
 def soils_of(log: Log) -> list[Soil]:
     """A simulated run's soils, by `Relief.soil_index`."""
     robot = log.meta["robot"]
     return _terrain(log).soils(robot["mass"] * GRAVITY / 2, robot["foot_radius"])
+
+
+def _world(log: Log) -> tuple[Terrain, Start, int]:
+    scenario = log.meta.get("scenario", {})
+    start = build(Start, scenario.get("start", {}), "its start")
+    return _terrain(log), start, scenario.get("seed", 0)
 
 
 def _terrain(log: Log) -> Terrain:

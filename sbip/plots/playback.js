@@ -2,10 +2,10 @@
 
 // The robot on its ground, in parallel projection on a 2-D canvas, so that it needs no WebGL.
 function startPlayback(scene, onTime) {
-  const unpack = ({ bdata }) =>
-    new Float32Array(Uint8Array.from(atob(bdata), (letter) => letter.charCodeAt(0)).buffer);
-  const [times, points, heights, soils, prints] = ["time", "points", "heights", "soils", "prints"].map(
-    (name) => unpack(scene[name]),
+  const bytes = (text) => Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
+  const names = ["time", "points", "heights", "soils", "prints", "cover"];
+  const [times, points, heights, soils, prints, cover] = names.map(
+    (name) => new Float32Array(bytes(scene[name].bdata).buffer),
   );
   const [canvas, button, slider, clock, speed] = ["canvas", "button", "input", "output", "select"].map(
     (tag) => document.querySelector(`#playback ${tag}`),
@@ -13,12 +13,13 @@ function startPlayback(scene, onTime) {
   const pen = canvas.getContext("2d");
 
   // A frame is 8 trunk corners, then for each leg: 3 joints, the foot, the surface above or
-  // below it, and the tip of its force's arrow.
-  const PER_LEG = 6;
+  // below it, the tip of its force's arrow, and the foothold that it is bound for.
+  const PER_LEG = 7;
   const PER_FRAME = 8 + 4 * PER_LEG;
   const FACES = [[0, 1, 3, 2], [4, 5, 7, 6], [0, 1, 5, 4], [2, 3, 7, 6], [0, 2, 6, 4], [1, 3, 7, 5]];
   const FACE_GREYS = [45, 45, 55, 55, 35, 72];
   const SOIL_HUES = [40, 100, 200, 15, 280];
+  const DOT_COLOURS = Array.from({ length: 16 }, (_, i) => `rgb(0 ${40 + 10 * i} ${150 + 3 * i})`);
   const view = { azimuth: scene.heading - 0.45, elevation: 0.28, centre: [0, 0, 0], scale: 1 };
   let frame = 0;
   let playing = null;
@@ -33,6 +34,9 @@ function startPlayback(scene, onTime) {
     const [sin, cos] = [Math.sin(view.elevation), Math.cos(view.elevation)];
     return [right * view.scale, -(dz * cos + away * sin) * view.scale, away * cos - dz * sin];
   }
+
+  // Along the level line of sight: whatever stands on a place can hide only what is farther.
+  const distance = ([x, y]) => y * Math.cos(view.azimuth) - x * Math.sin(view.azimuth);
 
   function trace(corners) {
     pen.beginPath();
@@ -73,10 +77,53 @@ function startPlayback(scene, onTime) {
         const slope = Math.max(-0.5, Math.min(0.5, (corners[2][2] - corners[0][2]) / cell));
         const light = 80 + 3 * (((i >> 1) + (j >> 1)) & 1) - 30 * slope;
         const hue = SOIL_HUES[soils[i * shape[1] + j] % SOIL_HUES.length];
-        tiles.push([project(corners[0])[2], corners, `hsl(${hue} 35% ${light}%)`]);
+        tiles.push([distance(corners[0]), () => polygon(corners, `hsl(${hue} 35% ${light}%)`)]);
+        const depths = [0, shape[1], shape[1] + 1, 1].map((next) => cover[i * shape[1] + j + next]);
+        if (depths.some((depth) => depth > 0)) {
+          const tops = corners.map(([x, y, z], k) => [x, y, z + depths[k]]);
+          const tint = scene.coverColour.map((share) => 255 * share).join(" ");
+          tiles.push([distance(corners[0]), () => veil(tops, `rgb(${tint} / 0.6)`)]);
+        }
       }
     }
-    for (const [, corners, colour] of tiles.sort((a, b) => b[0] - a[0])) polygon(corners, colour);
+    for (const [, drawPart] of [...tiles, ...mapDots()].sort((a, b) => b[0] - a[0])) drawPart();
+  }
+
+  function veil(corners, colour) {
+    trace(corners);
+    pen.fillStyle = colour;
+    pen.fill();
+  }
+
+  // One for each known cell of the latest map. Each comes after the tile that it lies on.
+  function mapDots() {
+    const map = scene.maps.findLast(({ time }) => time <= times[frame] + 1e-4);
+    const [dots, side] = [[], 0.022 * scene.size * view.scale];
+    const [width, height] = [canvas.clientWidth, canvas.clientHeight];
+    bytes(map?.heights ?? "").forEach((steps, index) => {
+      if (steps === 255) return;
+      const [i, j] = [index % map.columns, Math.floor(index / map.columns)];
+      const dot = [0, 1].map((axis) => map.first[axis] + i * map.along[axis] + j * map.across[axis]);
+      dot.push(map.first[2] + steps * map.step);
+      if ([0, 1].some((axis) => Math.abs(dot[axis] - view.centre[axis]) > 3.5 * scene.size)) return;
+      const [x, y] = project(dot);
+      if (Math.abs(x) > width / 2 || Math.abs(y) > height / 2) return;
+      const high = Math.max(0, Math.min(1, 1 + (dot[2] - view.centre[2]) / scene.size));
+      const drawDot = () => {
+        pen.fillStyle = DOT_COLOURS[Math.round(high * (DOT_COLOURS.length - 1))];
+        pen.fillRect(x - side / 2, y - side / 2, side, side);
+      };
+      dots.push([distance(dot) - 1.5 * scene.cell, drawDot]);
+    });
+    return dots;
+  }
+
+  function drawFoothold([x, y, z], colour) {
+    const turns = Array.from({ length: 21 }, (_, i) => (i * Math.PI) / 10);
+    const radius = 1.8 * scene.footRadius;
+    const ring = turns.map((turn) => [x + radius * Math.cos(turn), y + radius * Math.sin(turn), z]);
+    stroke(ring, "#fff", 6);
+    stroke(ring, colour, 3);
   }
 
   // A print is its time, its place on the surface and its depth. Its floor shows through its rim.
@@ -122,12 +169,15 @@ function startPlayback(scene, onTime) {
     pen.translate(width / 2, height / 2);
     pen.font = "600 13px system-ui, sans-serif";
     const trunk = [0, 1, 2, 3, 4, 5, 6, 7].map(point);
-    const legs = [0, 1, 2, 3].map((leg) => [0, 1, 2, 3, 4, 5].map((i) => point(8 + PER_LEG * leg + i)));
-    const floor = mean(legs.map((leg) => leg[4]))[2];
+    const legs = [0, 1, 2, 3].map((leg) => [0, 1, 2, 3, 4, 5, 6].map((i) => point(8 + PER_LEG * leg + i)));
+    // The view does not follow the floor of a gap that a foot swings over.
+    const soles = legs.map(([, , , foot, surface]) => Math.max(surface[2], foot[2] - 0.3 * scene.size));
+    const floor = soles.reduce((sum, height) => sum + height) / 4;
     view.centre = [...mean(trunk).slice(0, 2), floor + 0.5 * scene.size];
     view.scale = height / (2.1 * scene.size);
     drawGround();
     drawPrints();
+    legs.forEach((leg, i) => isNaN(leg[6][0]) || drawFoothold(leg[6], scene.colours[i]));
     const depth = (corners) => project(mean(corners))[2];
     const faces = FACES.map((face, i) => [face.map((corner) => trunk[corner]), FACE_GREYS[i]]);
     faces.sort((a, b) => depth(b[0]) - depth(a[0]));

@@ -15,7 +15,7 @@ from sbip.control.rising import able_to_rise, mode_of
 from sbip.core.editable import MAX_ROWS
 from sbip.core.errors import InputError
 from sbip.core.log import Log
-from sbip.core.signals import Controller, JointCommand, State
+from sbip.core.signals import Controller, HeightMap, JointCommand, State
 from sbip.core.tuning import derive_tuning
 from sbip.field.route import Follower
 from sbip.policy import load_policy
@@ -27,7 +27,7 @@ from sbip.runner.episode import Episode
 from sbip.runner.facts import robot_facts
 from sbip.runner.navigator import Navigator
 from sbip.runner.recorder import Recorder
-from sbip.runner.viewer import watching
+from sbip.runner.viewer import Draw, watching
 from sbip.scenario import Scenario
 from sbip.sim.fixes import Locator
 from sbip.sim.sight import Mapper
@@ -159,18 +159,19 @@ class _Loop:
         self.recorder.follow(controller)
 
     def run(
-        self, progress: Callable[[float], object] | None, draw: Callable[[], bool] | None
+        self, progress: Callable[[float], object] | None, draw: Draw | None
     ) -> tuple[str, str | None]:
         """How the run ended, and why."""
         episode, simulation = self._episode, self._simulation
         report_every = max(round(simulation.rate / _REPORTS_PER_SECOND), 1)
         while True:
+            seen = self._look()
             command, over = self._control(), episode.over
             if progress is not None and (over or episode.ticks_left % report_every == 0):
                 progress(simulation.time)
             if over or command is None:
                 break
-            if draw is not None and not draw():
+            if draw is not None and not draw(seen):
                 return "stopped", "the viewer was closed"
             try:
                 episode.step(command)
@@ -184,16 +185,21 @@ class _Loop:
             return "fell", f"{simulation.fall}{after}"
         return ("fault", self.fault) if self.fault else ("completed", None)
 
+    def _look(self) -> HeightMap | None:
+        """Hand over a map, if one has arrived."""
+        seen = self._mapper.poll() if self._mapper and not self.traceback else None
+        if seen is not None:
+            try:
+                self._ask("see", seen)
+            except Exception as error:
+                self._note_exception(error)
+        return seen
+
     def _control(self) -> JointCommand | None:
         """What the drives are sent; None when the controller has no more to give."""
         controller, observation, answer = self._controller, self._episode.observe(), None
         orders = self._episode.scenario.orders(observation.time)
         velocity = self.navigator.velocity if self.navigator else orders.velocity
-        if self._mapper and not self.traceback and (seen := self._mapper.poll()):
-            try:
-                self._ask("see", seen)
-            except Exception as error:
-                self._note_exception(error)
         started = perf_counter()
         try:
             self._orders = adapter.pass_on(self._walker, self._orders, orders)

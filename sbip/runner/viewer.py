@@ -4,6 +4,7 @@ import os
 import sys
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib import import_module
@@ -13,20 +14,27 @@ import mujoco
 import numpy as np
 
 from sbip.core.errors import InputError
+from sbip.core.signals import Array, HeightMap
+from sbip.sim.marks import REACH, add_dots, cells_around
 from sbip.sim.model import mujoco_spec
 from sbip.sim.simulator import Simulation
+from sbip.soil.cover import SeenSurface
 from sbip.soil.elements import tangents
 from sbip.soil.footprints import RIM
 
 _FRAME = 1 / 60
 _HALF_WIDTH, _NODES = 10.0, 401  # of the ground that is drawn around the start
 _MOST_PRINTS = 200
+_OLDEST_MAP = 6.0  # s
+_DOTS_ACROSS = 40  # few enough to keep up with the clock
 _PRINT = np.array([0.36, 0.27, 0.15, 1], np.float32)
+
+Draw = Callable[[HeightMap | None], bool]
 
 
 @contextmanager
-def watching(simulation: Simulation) -> Iterator[Callable[[], bool]]:
-    """Opens the window. Call what it yields every tick: it is False once the window is closed."""
+def watching(simulation: Simulation) -> Iterator[Draw]:
+    """Opens the window. Call what it yields every tick, with any new map: False means closed."""
     if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys():
         raise InputError("the viewer needs a display; without one, use --video")
     try:
@@ -44,9 +52,15 @@ def watching(simulation: Simulation) -> Iterator[Callable[[], bool]]:
     window.cam.type, window.cam.trackbodyid = mujoco.mjtCamera.mjCAMERA_TRACKING, 1
     window.cam.distance, window.cam.elevation = 5 * simulation.robot.standing_height, -15
     drawn, wall = -np.inf, time.monotonic()
+    poses: deque[Array] = deque(maxlen=round(_OLDEST_MAP * simulation.rate))
+    size, cells = simulation.robot.standing_height, np.empty((0, 0, 3))
 
-    def draw() -> bool:
-        nonlocal drawn, wall
+    def draw(seen: HeightMap | None) -> bool:
+        nonlocal drawn, wall, cells
+        poses.appendleft(simulation.state.q[:7].copy())
+        if seen is not None:
+            pose = poses[round((simulation.time - seen.time) * simulation.rate)]
+            cells = cells_around(seen, pose, REACH * size, _DOTS_ACROSS)
         if simulation.time - drawn >= _FRAME:
             time.sleep(max(min(simulation.time - drawn, 0.1) - (time.monotonic() - wall), 0))
             drawn, wall = simulation.time, time.monotonic()
@@ -54,6 +68,7 @@ def watching(simulation: Simulation) -> Iterator[Callable[[], bool]]:
                 data.qpos = simulation.data.qpos
                 mujoco.mj_forward(model, data)
                 show_footprints(simulation, window.user_scn)
+                add_dots(window.user_scn, cells, poses[0][2] - size, size)
             window.sync()
         return bool(window.is_running())
 
@@ -85,8 +100,11 @@ def scene(simulation: Simulation) -> Any:
     x, y = simulation.setup.start.position
     offsets = np.linspace(-_HALF_WIDTH, _HALF_WIDTH, _NODES)
     heights = simulation.relief.height(x + offsets, y + offsets[:, None])
-    size = _HALF_WIDTH, _HALF_WIDTH, max(np.ptp(heights), 1e-6), 1e-3
-    spec.add_hfield(name="ground", size=size, nrow=_NODES, ncol=_NODES, userdata=heights.ravel())
+    _add_surface(spec, "ground", (x, y), heights, material="ground")
+    if (setup := simulation.setup).ground.cover:
+        seen = SeenSurface(simulation.relief, setup.ground, setup.start, simulation.seed)
+        depth = seen.depth(x + offsets, y + offsets[:, None], heights)
+        _add_surface(spec, "cover", (x, y), heights + depth - 2e-3, rgba=(*seen.colour, 0.4))
     spec.add_texture(
         name="ground",
         type=mujoco.mjtTexture.mjTEXTURE_2D,
@@ -98,14 +116,6 @@ def scene(simulation: Simulation) -> Any:
     )
     material = spec.add_material(name="ground", texrepeat=(20, 20), rgba=(1, 1, 1, 0.55))
     material.textures[mujoco.mjtTextureRole.mjTEXROLE_RGB] = "ground"
-    spec.worldbody.add_geom(
-        type=mujoco.mjtGeom.mjGEOM_HFIELD,
-        hfieldname="ground",
-        material="ground",
-        pos=(x, y, heights.min()),
-        contype=0,
-        conaffinity=0,
-    )
     spec.add_texture(
         type=mujoco.mjtTexture.mjTEXTURE_SKYBOX,
         builtin=mujoco.mjtBuiltin.mjBUILTIN_FLAT,
@@ -116,3 +126,12 @@ def scene(simulation: Simulation) -> Any:
     )
     spec.visual.headlight.ambient = 0.5, 0.5, 0.5
     return spec.compile()
+
+
+def _add_surface(
+    spec: Any, name: str, middle: tuple[float, float], heights: Array, **look: Any
+) -> None:
+    size = _HALF_WIDTH, _HALF_WIDTH, max(np.ptp(heights), 1e-6), 1e-3
+    spec.add_hfield(name=name, size=size, nrow=_NODES, ncol=_NODES, userdata=heights.ravel())
+    kind, place = mujoco.mjtGeom.mjGEOM_HFIELD, (*middle, heights.min())
+    spec.worldbody.add_geom(type=kind, hfieldname=name, pos=place, contype=0, conaffinity=0, **look)

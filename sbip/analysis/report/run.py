@@ -91,6 +91,8 @@ def _add_quadruped(page: Page, log: Log, settings: Settings) -> None:
         page.section("Playback")
         page.playback(frames)
         page.text("Drag to turn the view. Click a curve below to go to that moment.")
+        if frames["maps"]:
+            page.text("Dots are the height map's known cells, and rings the chosen footholds.")
     panels = locomotion_panels(log)
     for title, names in _SECTIONS.items():
         if chosen := [panels[name] for name in names if name in panels]:
@@ -99,6 +101,8 @@ def _add_quadruped(page: Page, log: Log, settings: Settings) -> None:
     if frames:
         page.section("From above")
         page.figure("ZMP, centre of mass and footholds", scene.from_above(log))
+        if frames["maps"]:
+            page.text("Each place is shown as it was seen from nearest. White was never seen.")
     field.add_ground_map(page, log)
     field.add_energy(page, log)
     _add_swings(page, log, settings)

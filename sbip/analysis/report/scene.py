@@ -1,19 +1,23 @@
 """A quadruped in space: the playback's frames, and the view from above."""
 
+import base64
 from typing import Any
 
 import numpy as np
 
 from sbip.analysis.footprints import footprints_of
 from sbip.analysis.locomotion_panels import attitude
-from sbip.analysis.skeleton import outline, posed_rows, relief_of
+from sbip.analysis.sight import Sightings, targets_of
+from sbip.analysis.skeleton import cover_of, outline, posed_rows, relief_of
 from sbip.core.log import Log
 from sbip.core.signals import GRAVITY, LEGS, Array
 from sbip.plots.figures import Figure, colour, figure, line, packed
+from sbip.sim.marks import LIFT
 from sbip.soil.footprints import FLOOR, RIM
 
 _FRAME_INTERVAL = 0.02
 _MAX_FRAMES = 4000
+_MAX_MAPS = 150
 _MAX_CELLS = 100_000
 _MAX_PATH_POINTS = 10_000
 
@@ -43,13 +47,22 @@ def playback(log: Log) -> dict[str, Any] | None:
 
     forces = next((log[n][rows] for n in ("foot_force", "estimated_forces") if n in log), 0 * feet)
     arrows = surface + np.nan_to_num(forces) * size / (robot["mass"] * GRAVITY)
-    per_leg = np.concatenate([legs, surface[:, :, None], arrows[:, :, None]], axis=2)
+    sightings, cover = Sightings(log), cover_of(log)
+    targets = targets_of(log, rows) if sightings else np.nan * feet
+    per_leg = np.concatenate([legs, np.stack([surface, arrows, targets], axis=2)], axis=2)
     points = np.concatenate([trunk, per_leg.reshape(len(rows), -1, 3)], axis=1)
     return {
         "time": packed(log["time"][rows]),
         "points": packed(points - path[0]),
         "heights": packed(heights - path[0, 2]),
         "soils": packed(soils),
+        "cover": packed(cover.depth(x, y, heights) if cover else []),
+        "coverColour": cover and cover.colour,
+        "maps": [
+            _map(float(log["time"][sightings.rows[index]]), cells - path[0], size)
+            for index in sightings.some(_MAX_MAPS)
+            if min((cells := sightings.cells(index)).shape) > 1
+        ],
         "prints": packed(prints - [0, *path[0], 0]),
         "printRadii": [FLOOR * radius, RIM * radius],
         "origin": (low - path[0, :2]).tolist(),
@@ -63,11 +76,41 @@ def playback(log: Log) -> dict[str, Any] | None:
     }
 
 
+def _map(time: float, cells: Array, size: float) -> dict[str, Any]:
+    """A height is a byte: steps from the lowest, or 255 if it is unknown."""
+    heights = cells[..., 2] + LIFT * size
+    known = heights[np.isfinite(heights)] if np.isfinite(heights).any() else np.zeros(1)
+    step = max(float(np.ptp(known)) / 254, 1e-6)
+    steps = np.nan_to_num(np.rint((heights - known.min()) / step), nan=255).astype(np.uint8)
+    return {
+        "time": time,
+        "first": [*cells[0, 0, :2].tolist(), float(known.min())],
+        "along": (cells[0, 1, :2] - cells[0, 0, :2]).tolist(),
+        "across": (cells[1, 0, :2] - cells[0, 0, :2]).tolist(),
+        "columns": cells.shape[1],
+        "step": step,
+        "heights": base64.b64encode(steps.tobytes()).decode(),
+    }
+
+
+def _mosaic(sightings: Sightings) -> dict[str, Any]:
+    (x, y), cell, heights = sightings.mosaic()
+    return {
+        "type": "heatmap",
+        "z": packed(heights) | {"shape": f"{heights.shape[0]}, {heights.shape[1]}"},
+        **{"x0": float(x), "dx": cell, "y0": float(y), "dy": cell},
+        "colorscale": [[0, "#9c9178"], [1, "#f3ebd2"]],
+        "colorbar": {"title": {"text": "Seen, m"}, "thickness": 12},
+        "hovertemplate": "%{z:.3f} m<extra></extra>",
+        "hoverongaps": False,
+    }
+
+
 def from_above(log: Log) -> Figure:
     rows = posed_rows(log, max(np.ptp(log["time"]) / _MAX_PATH_POINTS, 1e-3))
     base = log["q"][:, :2]
     name, centre = ("CoM", log["com"]) if "com" in log else ("base", base)
-    traces = []
+    traces = [_mosaic(sightings)] if (sightings := Sightings(log)) else []
     if "foot_force" in log:
         loads = log["foot_force"][rows, :, 2:]
         total = np.where(loads.sum(axis=1) > 1, loads.sum(axis=1), np.nan)

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sbip.analysis.footprints import footprints_of
-from sbip.analysis.skeleton import outline, posed_rows, relief_of
+from sbip.analysis.skeleton import cover_of, outline, posed_rows, relief_of
 from sbip.core.log import Log
 from sbip.core.signals import Array
 from sbip.soil.footprints import dent_grid
@@ -23,7 +23,7 @@ class DentedGround:
         self.size, self.radius = robot["standing_height"], robot["foot_radius"]
         self.cell = self.size / _CELLS_PER_HEIGHT
         self.half_width = self.cell * (NODES - 1) / 2
-        self.relief = relief_of(log)
+        self.relief, self.cover = relief_of(log), cover_of(log)
         self.rows = posed_rows(log, 0)
         self.trunk, legs = outline(log, self.rows)
         self.feet = legs[:, :, 3]
@@ -34,6 +34,22 @@ class DentedGround:
 
     def height(self, x: Array, y: Array) -> Array:
         return np.full(np.shape(x), self.level) if self.relief is None else self.relief.height(x, y)
+
+    def floor(self, base: Array) -> float:
+        """The mean height around the base, but for pits."""
+        span = self.size * np.linspace(-1, 1, 15)
+        heights = self.height(*np.meshgrid(base[0] + span, base[1] + span))
+        return float(
+            np.where(heights < base[2] - 2 * self.size, base[2] - self.size, heights).mean()
+        )
+
+    def cover_around(self, middle: Array) -> Array:
+        """The top of the cover over a square. Where there is none, it is under the ground."""
+        span = np.linspace(-self.half_width, self.half_width, NODES)
+        x, y = np.meshgrid(middle[0] + span, middle[1] + span)
+        ground = self.height(x, y)
+        depth = self.cover.depth(x, y, ground) if self.cover else 0
+        return ground + np.where(depth > 0, depth, -self.size)
 
     def sinkage(self, row: int) -> float:
         return float(self.depths[np.searchsorted(self.rows, row)].max().clip(0))
@@ -63,7 +79,11 @@ class DentedGround:
         soils = np.zeros(x.shape) if self.relief is None else self.relief.soil_index(x, y)
         tile = _CELLS_PER_HEIGHT // 2
         shade += 0.07 * ((i // tile + j // tile) % 2)
+        heights = self.height(x, y)
+        # Walls and what lies below the feet are darker, or a pit would not show.
+        shade += 0.3 * (np.hypot(*np.gradient(heights, self.cell)) > 1.5)
+        shade += 0.5 * np.clip((self.feet[now, :, 2].min() - heights) / self.size - 0.4, 0, 1)
         colours = _TINTS[soils.astype(int) % len(_TINTS)] * (1 - shade.clip(0, 0.5))[..., None]
         colours += (_DEEP - colours) * np.tanh(dents / (0.1 * self.size))[..., None]
         middle = corner * self.cell + self.half_width
-        return middle, self.height(x, y) - dents, colours.astype(np.uint8)
+        return middle, heights - dents, colours.astype(np.uint8)

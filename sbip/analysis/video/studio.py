@@ -1,23 +1,28 @@
 """One log's robot and ground in MuJoCo's renderer. Nothing is simulated: poses are set."""
 
+from typing import Any
+
 import mujoco
 import numpy as np
 import pinocchio as pin
 from numpy.typing import NDArray
 
 from sbip.analysis.locomotion_panels import attitude
+from sbip.analysis.sight import Sightings, targets_of
 from sbip.analysis.skeleton import frames
 from sbip.analysis.video.camera import Camera
 from sbip.analysis.video.ground import NODES, DentedGround
 from sbip.analysis.video.shapes import BASE, Shape, robot_shapes
 from sbip.core.log import Log
 from sbip.core.signals import Array
+from sbip.sim.marks import LIFT, MOST_DOTS, add_dots, add_marks
 
 _TRUNK, _LEG = (0.16, 0.45, 0.70, 1), (0.36, 0.38, 0.42, 1)
 # As XML, because MuJoCo 3.3 and 4 name a light's type differently in Python.
 _SUN = """<mujoco><worldbody>
 <light directional="true" dir="-0.3 0.3 -1" diffuse="0.5 0.5 0.5" specular="0.1 0.1 0.1"/>
 </worldbody></mujoco>"""
+_FOOTHOLD = np.array([[1, 0.3, 0, 1]] * 4)
 _SKY = (0.93, 0.95, 0.97)
 _RELIEF = 12  # standing heights between the lowest and highest ground that can be drawn
 _SMOOTHING = 0.5  # s on each side, over which the camera averages the robot's position
@@ -28,10 +33,11 @@ class Studio:
 
     def __init__(self, log: Log, width: int, height: int, view: Camera) -> None:
         self.log, self.ground, self.view = log, DentedGround(log), view
-        self.size = self.ground.size
+        self.size, self.sightings = self.ground.size, Sightings(log)
+        self.targets = targets_of(log, self.ground.rows) if self.sightings else None
         self.model = self._build(robot_shapes(log), width, height)
         self.data = mujoco.MjData(self.model)
-        self.scene = mujoco.MjvScene(self.model, self.model.ngeom + 10)
+        self.scene = mujoco.MjvScene(self.model, self.model.ngeom + 10 + MOST_DOTS)
         self.scene.flags[mujoco.mjtRndFlag.mjRND_FOG] = True
         self.context = mujoco.MjrContext(self.model, mujoco.mjtFontScale.mjFONTSCALE_100)
         self.viewport = mujoco.MjrRect(0, 0, width, height)
@@ -44,17 +50,18 @@ class Studio:
 
     def picture(self, row: int) -> NDArray[np.uint8]:
         time, rows = self.log["time"], self.ground.rows
-        x, y = self.log["q"][rows[np.abs(time[rows] - time[row]) <= _SMOOTHING], :2].mean(axis=0)
-        span = self.size * np.linspace(-1, 1, 15)
-        floor = self.ground.height(*np.meshgrid(x + span, y + span)).mean()
+        base = self.log["q"][rows[np.abs(time[rows] - time[row]) <= _SMOOTHING], :3].mean(axis=0)
+        floor = self.ground.floor(base)
         # Everything is drawn relative to this point: the renderer has single precision.
-        origin = np.array([x, y, floor])
+        origin = np.array([*base[:2], floor])
         middle, heights, colours = self.ground.around(origin[:2], row)
         depth = _RELIEF * self.size
-        self.model.hfield_data[:] = np.clip((heights - floor) / depth + 0.5, 0, 1).ravel()
+        layers = [heights, self.ground.cover_around(middle)] if self.ground.cover else [heights]
+        self.model.hfield_data[:] = np.clip((np.array(layers) - floor) / depth + 0.5, 0, 1).ravel()
         texture = self.model.texture("ground")
         texture.data[:] = colours[::-1]
-        mujoco.mjr_uploadHField(self.model, self.context, 0)
+        for layer in range(len(layers)):
+            mujoco.mjr_uploadHField(self.model, self.context, layer)
         mujoco.mjr_uploadTexture(self.model, self.context, texture.id)
 
         (positions,), (rotations,) = frames(self.log, np.array([row]))
@@ -68,11 +75,19 @@ class Studio:
         mujoco.mjv_updateScene(
             self.model, self.data, options, None, self.camera, everything, self.scene
         )
+        if self.targets is not None:
+            self._show_sight(row, origin, self.targets[np.searchsorted(rows, row)] - origin)
         mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, self.context)
         mujoco.mjr_render(self.viewport, self.scene, self.context)
         pixels = np.empty((self.viewport.height, self.viewport.width, 3), np.uint8)
         mujoco.mjr_readPixels(pixels, None, self.viewport, self.context)
         return pixels[::-1]
+
+    def _show_sight(self, row: int, origin: Array, targets: Array) -> None:
+        size = np.array([1.5 * self.ground.radius, 1.5 * self.ground.radius, 0.01 * self.size])
+        targets = np.add(targets[np.isfinite(targets[:, 0])], (0, 0, LIFT * self.size))
+        add_marks(self.scene, mujoco.mjtGeom.mjGEOM_ELLIPSOID, size, targets, _FOOTHOLD)
+        add_dots(self.scene, self.sightings.latest(row) - origin, 0.0, self.size)
 
     def _build(self, shapes: list[Shape], width: int, height: int) -> mujoco.MjModel:
         spec = mujoco.MjSpec.from_string(_SUN)
@@ -82,7 +97,7 @@ class Studio:
         look.global_.offwidth, look.global_.offheight, look.global_.fovy = width, height, 30
         look.map.fogstart, look.map.fogend = self.view.distance + np.array([0.6, 3.2])
         look.map.znear, look.map.zfar, look.rgba.fog = 0.5, 20, (*_SKY, 1)
-        look.quality.shadowsize, look.quality.offsamples = 0, 4
+        look.quality.shadowsize, look.quality.offsamples, look.quality.numquads = 0, 4, 1
         look.headlight.ambient, look.headlight.diffuse = [0.4] * 3, [0.3] * 3
         look.headlight.specular = [0.0] * 3
         count = len(self.log.meta["robot"]["joint_names"]) + 1
@@ -102,10 +117,13 @@ class Studio:
         material.textures[mujoco.mjtTextureRole.mjTEXROLE_RGB] = "ground"
         half = self.ground.half_width
         size = half, half, _RELIEF * self.size, 0.01
-        spec.add_hfield(name="ground", size=size, nrow=NODES, ncol=NODES, userdata=[0] * NODES**2)
-        spec.worldbody.add_body(mocap=True).add_geom(
-            type=mujoco.mjtGeom.mjGEOM_HFIELD, hfieldname="ground", material="ground", contype=0
-        )
+        looks: dict[str, dict[str, Any]] = {"ground": {"material": "ground"}}
+        if self.ground.cover:
+            looks["cover"] = {"rgba": (*self.ground.cover.colour, 0.55)}
+        body, kind = spec.worldbody.add_body(mocap=True), mujoco.mjtGeom.mjGEOM_HFIELD
+        for name, look in looks.items():
+            spec.add_hfield(name=name, size=size, nrow=NODES, ncol=NODES, userdata=[0] * NODES**2)
+            body.add_geom(type=kind, hfieldname=name, contype=0, **look)
 
 
 def _add_shape(spec: mujoco.MjSpec, body: mujoco.MjsBody, shape: Shape, name: str) -> None:
