@@ -12,9 +12,10 @@ from sbip.control.driver_check import DriverCheck, posture_mistake
 from sbip.control.replanning import TermMaker, replanning_stages
 from sbip.control.report import report
 from sbip.control.senses import Senses, gate, new_records
+from sbip.control.sight import Maps, map_call
 from sbip.control.status import Status, pooled_ground
 from sbip.core.errors import InputError, unknown_choice
-from sbip.core.signals import Ground, JointCommand, Measurement, Pose, State, Velocity
+from sbip.core.signals import Ground, HeightMap, JointCommand, Measurement, Pose, State, Velocity
 from sbip.estimation.gate import COMPLAINTS, Verdict
 from sbip.estimation.payload import Footing
 from sbip.planning.choices import CONTACTS, GAITS, PLANNERS, SOLVERS, Gait
@@ -25,6 +26,7 @@ from sbip.rising.machine import TIPPED, Rising, is_overturned
 from sbip.rising.modes import Mode
 from sbip.robot import Robot
 from sbip.robot.motors import scarcity
+from sbip_kernels.compiled import entry_point
 from sbip_kernels.linking import kernel_calls, link, machine_code, prepare
 from wbc.dynamics import RigidBodies
 from wbc.levels import UserTask, solve_with_tasks
@@ -113,7 +115,9 @@ class LocomotionController(Senses):
         model.armature = np.zeros(model.nv)  # the learned one takes its place
         state = r.prediction.q, r.prediction.v, r.drives.armature
         self._bodies = RigidBodies(model, robot.feet, robot.leg_joints, state, r.dynamics)
-        prepare([*kernel_calls(tick.act, tick.sense, tick.hang, gate).values(), self._bodies.call])
+        stages = kernel_calls(tick.act, tick.sense, tick.hang, gate).values()
+        prepare([*stages, self._bodies.call, map_call(r)])
+        self._take_map = entry_point(*map_call(r))
         self._link()
         machine_code(report)(r, r.telemetry)
         self._fresh = bytes(r)
@@ -148,7 +152,7 @@ class LocomotionController(Senses):
         self._records.orders.scarcity = heat
         self._fault: str | None = None
         self._trouble: str | None = None
-        self._repeats, self._carried = 0, False
+        self._repeats, self._carried, self._maps = 0, False, Maps()
         self._check: DriverCheck | None = DriverCheck()
         self.gait, self.pose = self._gait, self._pose
         for part in (self._planner, self._state_estimator, self._ground_estimator):
@@ -164,7 +168,7 @@ class LocomotionController(Senses):
         )
         twin._planner, twin._state_estimator, twin._ground_estimator = copy.deepcopy(parts, memo)
         twin._tasks, twin._check = list(self._tasks), copy.deepcopy(self._check)
-        twin._terms = list(self._terms)
+        twin._terms, twin._maps = list(self._terms), copy.copy(self._maps)
         twin._fault, twin._trouble = self._fault, self._trouble
         twin._repeats, twin._carried = self._repeats, self._carried
         twin.gait, twin.pose = self.gait, self.pose
@@ -234,7 +238,8 @@ class LocomotionController(Senses):
 
     @property
     def status(self) -> Status:
-        warning = self._trouble or (_CARRIED if self._carried else REASONS.get(self._obstacle[0]))
+        reason = REASONS.get(self._obstacle[0])
+        warning = self._trouble or (_CARRIED if self._carried else reason)
         return Status(self.telemetry, self.fault, warning, self.mode)
 
     def add_task(self, level: int, rows: Callable[[Any], Task | None]) -> None:
@@ -266,6 +271,11 @@ class LocomotionController(Senses):
             raise InputError(f"{make!r} is not among the added terms")
         self._terms.remove(make)
         self._link()
+
+    def see(self, heights: HeightMap) -> bool:
+        """Take a map, over the next few ticks. False if it is left out: over 2 s old, from the
+        future, or older than the last."""
+        return self._maps.offer(heights, self._records)
 
     def spare_motors(self, temperatures: ArrayLike) -> None:
         """Given each motor's °C, the MPC prices its heat by how little room is left for more."""
@@ -311,6 +321,7 @@ class LocomotionController(Senses):
         ):
             return "the state estimator's answer is not finite"
         footing = self._sense(r)
+        self._maps.advance(self._take_map, r)
         if self._check is not None and (mistake := self._check_driver(self._check)):
             return self._fail(mistake)
         if footing:

@@ -22,6 +22,7 @@ from sbip.estimation.records import (
     Relief,
     SpeedModel,
     Terrain,
+    Trail,
 )
 from sbip.planning.records import Orders, Planning, Scratch, Weights
 from sbip.robot.body import Body
@@ -51,6 +52,7 @@ class Records(Struct):
     terrain: Terrain
     rigid_terrain: Terrain
     relief: Relief
+    trail: Trail
     prediction: Prediction
     dynamics: Dynamics
     ahead: Ahead

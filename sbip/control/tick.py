@@ -26,6 +26,7 @@ from sbip.estimation.prediction import locate, predict
 from sbip.estimation.relief import map_relief
 from sbip.estimation.speeds import correct_speeds
 from sbip.estimation.terrain import assume_rigid, map_terrain
+from sbip.estimation.view import follow_base
 from sbip.planning.dual_qp import solve_program
 from sbip.planning.expectation import expect
 from sbip.planning.gait import advance_gait
@@ -80,6 +81,7 @@ def observe(r: Records) -> None:
 @kernel
 def map_and_predict(r: Records) -> int:
     body, reading, expected, estimate = r.body, r.reading, r.expectation, r.estimate
+    follow_base(reading, estimate, r.trail)
     map_terrain(body, r.tuning, reading, expected, r.contacts, estimate, r.ground, r.terrain)
     map_relief(body, r.tuning, reading, expected, r.contacts, estimate, r.terrain, r.relief)
     footing = estimate_payload(body, reading, r.legs, expected, r.contacts, estimate, r.payload)

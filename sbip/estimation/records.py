@@ -23,6 +23,7 @@ HISTORY = 128
 DRIVE_UNKNOWNS = 11
 FILTER_STATES = 22
 MARKS = 24
+CELLS, POSES = 128, 128
 
 
 class Observation(Struct):
@@ -305,9 +306,38 @@ class Terrain(Struct):
     peak_load: PerFoot
 
 
-class Relief(Struct):
-    """A ring of marks, where a foot has stood or a leg has been blocked."""
+class Trail(Struct):
+    """A ring of the base's recent poses."""
 
+    count: int
+    time: Annotated[Array, POSES]
+    position: Annotated[Array, POSES, 3]
+    heading: Annotated[Complexes, POSES]
+
+
+class View(Struct):
+    """The seen surface. The cell (i, j) is at (i, j)·cell, and is kept at [j, i] modulo CELLS."""
+
+    heights: Annotated[Array, CELLS, CELLS]  # NaN where unknown
+    cell: float  # zero until the first map
+    west: int  # the first cell of the window, as is the next
+    south: int
+    lift: float  # from those heights to the odometry's
+    shift: complex  # from a place to where the maps show it
+    noise: float  # the standard deviation of a map's heights
+    grain: float
+    # The newest map:
+    time: float
+    scale: complex  # from a place to that map's own cells, with the next
+    offset: complex
+    rise: float  # from its heights to the odometry's
+    rows_left: int
+
+
+class Relief(Struct):
+    """What is seen, and a ring of marks where a foot has stood or a leg has been blocked."""
+
+    seen: View
     time: float
     count: int
     site: Annotated[Complexes, MARKS]
