@@ -141,7 +141,7 @@ class Sight:
     offset: tuple[float, float, float] = (0.0, 0.0, 0.0)
     """An error: the ground is shown this far from where it is, along the world's axes."""
     until: float | None = None
-    """The time at which maps stop."""
+    """The time at which maps stop; with 0 none come."""
     position: tuple[float, float, float] | None = None
     """Of the lidar, in the base frame; else under the nose, as on a Go2."""
     pitch_deg: float = 75.0

@@ -40,6 +40,8 @@ class _Value(NamedTuple):
     shown: Any
     changes: dict[str, Any]
     factory: Factory | None = None
+    tables: tuple[str, ...] = ()
+    """Those that it names and leaves empty. For `sight`, being there is a setting."""
 
 
 def load_sweep(
@@ -73,10 +75,7 @@ def sweep_from_table(
         axes = _axes(given, base.get("seed", 0), pinned, controllers)
         runs = list(product(*axes.values()))
         kept = {key: value for key, value in pinned.items() if value is not None}
-        tables = [
-            edited(base, {k: v for value in run for k, v in value.changes.items()} | kept)
-            for run in runs
-        ]
+        tables = [edited(base, _changes(run) | kept) for run in runs]
     except InputError as error:
         raise InputError(f"{where}: in [sweep]: {error}") from None
     scenarios = [scenario_from_table(each, where, folder) for each in tables]
@@ -92,6 +91,12 @@ def sweep_from_table(
     }
     grid = {key: [value.shown for value in values] for key, values in axes.items()}
     return Sweep(scenarios[0].name, base, grid, settings, scenarios, factories, labels)
+
+
+def _changes(run: Sequence[_Value]) -> dict[str, Any]:
+    # Removing a key that no table has makes the table, and keeps whatever is in it.
+    made = {f"{name}.": None for value in run for name in value.tables}
+    return made | {key: item for value in run for key, item in value.changes.items()}
 
 
 def _is_label(key: str, value: _Value) -> bool:
@@ -148,8 +153,10 @@ def _value(key: str, item: Any, pinned: Mapping[str, Any]) -> _Value:
     label = table.pop("label", None)
     if label is not None and not (isinstance(label, str) and label.strip()):
         raise InputError(f"a label in {key} must be text, not {label!r:.60}")
-    changes = dict(dotted(table if key == VARIANTS else {key: table}))
+    whole = table if key == VARIANTS else {key: table}
+    changes = dict(dotted(whole))
     if overruled := changes.keys() & pinned.keys():
         changes = {name: value for name, value in changes.items() if name not in overruled}
         table = {name.removeprefix(prefix): value for name, value in changes.items()}
-    return _Value(label or table, changes)
+    empty = tuple(name for name, value in whole.items() if value == {} and name not in pinned)
+    return _Value(label or table, changes, tables=empty)

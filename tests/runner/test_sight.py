@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
 import sbip
+from sbip.analysis.sight import Sightings
 from sbip.bridge.replay import replay
 from sbip.core.maps import calls_of_see, pack_map, unpack_map
 from tests.sim.rig import Hold
@@ -55,6 +56,22 @@ def test_a_controller_that_cannot_see_is_told_of_and_one_that_raises_leaves_its_
     broken = Looker(heeds="no number")
     outcome = sbip.run(SCENARIO, broken).meta["outcome"]
     assert (outcome["status"], outcome["time"]) == ("fault", pytest.approx(0.1))
+
+
+def test_a_policy_and_a_training_environment_do_not_drop_sight_unsaid():
+    from sbip.gym.walk import WalkEnv
+
+    notes = SCENARIO.with_values({"controller.policy": "p.toml"}).warnings()
+    assert any("a policy cannot see" in note for note in notes)
+    with pytest.raises(sbip.InputError, match=r"drop \[sight\]"):
+        WalkEnv(SCENARIO)
+
+
+def test_a_run_too_long_to_replay_keeps_its_maps_for_the_report(monkeypatch):
+    monkeypatch.setattr("sbip.runner.locomotion.MAX_ROWS", 55)
+    log = sbip.run(SCENARIO, Looker())
+    assert log.meta["ticks_per_row"] == 4
+    assert log["time"][Sightings(log).rows] == pytest.approx([0.1, 0.2, 0.3, 0.4, 0.5])
 
 
 def test_maps_past_the_logs_room_are_seen_but_thinned_and_a_replay_says_so(monkeypatch, tmp_path):

@@ -33,6 +33,20 @@ def test_whole_tables_keep_their_keys_together(tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("axes", "head", "rates"),
+    [
+        ('variants = [{label = "blind"}, {label = "sighted", sight = {}}]', "", [None, 10]),
+        ("sight = [{}, {rate = 5}]", "", [10, 5]),
+        ("sight = [{}, {rate = 5}]", "sight.rate = 20", [20, 5]),
+        ("sight.rate = [2, 5]", "", [2, 5]),
+    ],
+)
+def test_an_empty_table_is_made_and_clears_nothing(tmp_path, axes, head, rates):
+    scenarios = load(tmp_path, axes, head).scenarios
+    assert [each.sight and each.sight.rate for each in scenarios] == rates
+
+
+@pytest.mark.parametrize(
     ("axes", "message"),
     [
         ("", r"needs a \[sweep\] table"),
