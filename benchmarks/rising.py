@@ -1,7 +1,7 @@
 """Getting up from random fallen poses, and routes with falls and with outside fixes.
 
-    python -m benchmarks.rising [--only grounds robots reach falls routes fixes] [--trials N]
-                                [--folder URDFS]
+    python -m benchmarks.rising [--only grounds robots bare reach falls routes fixes]
+                                [--trials N] [--folder URDFS]
 
 The robots are realistic, and run behind the bridge's limits and stops. A trial drops a limp robot
 in a random attitude with random joint angles, and asks it to stand up and walk once it lies still.
@@ -45,7 +45,9 @@ GROUNDS = {
     "15° dune": SAND | {"ground.slope_deg": 15},
     "10 cm blocks": {"ground.blocks": {"height": 0.1, "start": -3, "length": 8, "width": 6}},
 }
+_FLOORS = list(GROUNDS)[:2]
 _TUMBLE, _LONGEST, _WALK = 1.5, 15.0, 1.0  # s
+_TICKS_PER_LOOK, _STILL = 50, 0.02  # m/s and rad/s
 _FELLING = 5.0  # m/s
 _FIXES = {"fixes": {"rate": 1, "accuracy": 0.1}}
 robot_named = cache(sbip.load_robot)
@@ -69,7 +71,10 @@ def fallen(robot: sbip.Robot, scenario: Scenario) -> Simulation:
         simulation.reset()
         simulation.place(q)
         while simulation.time < _TUMBLE:
-            simulation.advance(damping)
+            for _ in range(_TICKS_PER_LOOK):
+                simulation.advance(damping)
+            if np.abs(simulation.truth["v"]).max() < _STILL:
+                break
     return simulation
 
 
@@ -96,7 +101,10 @@ def _random_pose(robot: sbip.Robot, random: np.random.Generator) -> np.ndarray:
 
 
 def get_up(trial: Trial, watch: Callable[..., None] | None = None) -> Result:
-    """`time` is when it is upright and stepping, if it then walks on for a second."""
+    """`time` is when it is upright and stepping, if it then walks on for a second.
+
+    Legs have `met` if MuJoCo finds them touching after they were driven and apart.
+    """
     robot = robot_named(trial.robot)
     scenario = Scenario(robot=trial.robot, seed=trial.seed)
     scenario = scenario.with_values(REALISTIC | COLLIDING | GROUNDS[trial.ground])
@@ -104,22 +112,25 @@ def get_up(trial: Trial, watch: Callable[..., None] | None = None) -> Result:
     guarded = Guarded(controller, robot, simulation.rate)
     velocity = sbip.Velocity(FROUDE_SPEED * natural_speed(robot))
     guarded.stand_up()
-    start, since, fastest, touching = simulation.time, None, 0.0, 0
+    speeds = simulation.truth["v"][0, 6:]
+    start, since, fastest, were_apart, met = simulation.time, None, np.zeros(12), False, False
     while not guarded.fault and (since or simulation.time) < start + _LONGEST:
-        simulation.advance(guarded.step(simulation.measurement, velocity))
+        simulation.advance(command := guarded.step(simulation.measurement, velocity))
         if watch:
             watch(simulation, controller)
         if controller.mode != "upright":
-            speeds = simulation.truth["v"][0, 6:] / robot.speed_limits
-            fastest = max(fastest, np.abs(speeds).max())
-            touching += scenario.simulator == "mujoco" and _legs_touch(simulation)
+            fastest = np.maximum(fastest, np.abs(speeds))
+            if scenario.simulator == "mujoco" and command.kp[0]:
+                touch = _legs_touch(simulation)
+                were_apart, met = were_apart or not touch, met or (were_apart and touch)
         elif since is None and controller.status.walking:
             since, falls = simulation.time, simulation.falls
         elif since and simulation.time > since + _WALK:
             if simulation.falls > falls:
                 break
-            return {"time": since - start, "fastest": fastest, "touching": touching}
-    return {"failure": guarded.fault or ("it fell again" if since else "out of time")}
+            share = float(np.max(fastest / robot.speed_limits))
+            return {"time": since - start, "fastest": share, "met": met}
+    return {"failure": guarded.fault or ("it fell again" if since else "out of time"), "met": met}
 
 
 def _legs_touch(simulation: Simulation) -> bool:
@@ -131,11 +142,11 @@ def _seeds(bench: Bench, most: int = 10**6) -> list[int]:
     return bench.some(range(first, first + min(bench.arguments.trials, most)))
 
 
-def _table(bench: Bench, cases: list[tuple[str, str, str]]) -> None:
+def _table(bench: Bench, what: str, cases: list[tuple[str, str, str]]) -> None:
     seeds = _seeds(bench)
     bench.table(
-        f"Walking again, of {len(seeds)} fallen poses from seed {seeds[0]}.",
-        *("Robot", "Ground", "In 5 s", "In 10 s", f"In {_LONGEST:g} s", "Median, s"),
+        f"{what} walking again, of {len(seeds)} fallen poses from seed {seeds[0]}.",
+        *("Robot", "Ground", "In 5 s", "In 10 s", f"In {_LONGEST:g} s", "Median, s", "Legs met"),
         *("Fastest joint, of its limit", "Commonest failure"),
     )
     for name, source, ground in cases:
@@ -145,40 +156,63 @@ def _table(bench: Bench, cases: list[tuple[str, str, str]]) -> None:
         median = float(np.median(column(good, "time"))) if good else None
         fastest = max((run["fastest"] for run in good), default=None)
         failures = Counter(run["failure"] for run in runs if "failure" in run).most_common(1)
-        bench.row([name, ground, *counts, median, fastest, failures[0][0] if failures else ""])
+        met = sum(run["met"] for run in runs) if "simulator" in GROUNDS[ground] else None
+        bench.row([name, ground, *counts, median, met, fastest, failures[0][0] if failures else ""])
 
 
 def grounds(bench: Bench) -> None:
-    _table(bench, [("go2", "go2", ground) for ground in GROUNDS])
+    _table(bench, "A Go2", [("go2", "go2", ground) for ground in GROUNDS])
 
 
-def _sources(bench: Bench) -> dict[str, str]:
-    bare = {f"{name}, bare": str(path) for name, path in quadrupeds(bench.arguments.folder).items()}
-    return {name: name for name in bench.robots if name != "go2"} | bare
+def _on_floors(bench: Bench, what: str, sources: dict[str, str]) -> None:
+    _table(bench, what, [(*each, floor) for floor in _FLOORS for each in sources.items()])
 
 
 def robots(bench: Bench) -> None:
-    floors = list(GROUNDS)[:2]
-    _table(bench, [(*each, floor) for each in _sources(bench).items() for floor in floors])
+    _on_floors(bench, "Other robots", {name: name for name in bench.robots if name != "go2"})
+
+
+def _bare(bench: Bench) -> dict[str, str]:
+    return {name: str(path) for name, path in quadrupeds(bench.arguments.folder).items()}
+
+
+def bare(bench: Bench) -> None:
+    """Without those that `reach` shows to have no way off their backs."""
+    able = {name: path for name, path in _bare(bench).items() if not _reach(path).is_stranded}
+    _on_floors(bench, "Bare URDFs", able)
+
+
+class Reach(NamedTuple):
+    past_back: float
+    shift: float
+    half_width: float
+
+    @property
+    def is_stranded(self) -> bool:
+        """Its legs can neither push on the floor, nor move its weight past the back's edge."""
+        return self.past_back < 0 and self.shift < self.half_width
+
+
+def _reach(source: str) -> Reach:
+    robot, highest, shifts = robot_named(source), -math.inf, np.zeros(2)
+    trunk = robot.model.inertias[1]
+    for leg in (Leg(robot, number) for number in range(4)):
+        lower, upper = robot.lower_limits[leg.joints], robot.upper_limits[leg.joints]
+        axes = np.linspace(lower.clip(-math.pi), upper.clip(max=math.pi), 25).T
+        spheres, moments = leg.place(np.stack(np.meshgrid(*axes), -1).reshape(-1, 3))
+        highest = max(highest, (spheres[..., 2] + leg.radii).max())
+        shifts += moments[:, 1].min(), moments[:, 1].max()
+    shift = np.abs(shifts + trunk.mass * trunk.lever[1]).max() / robot.mass
+    return Reach(*map(float, (highest - robot.trunk[1, 2], shift, robot.trunk[1, 1])))
 
 
 def reach(bench: Bench) -> None:
-    """A robot whose legs cannot pass its back, or its sides, by enough has no way off its back."""
     bench.table(
         "On its back: how far the legs reach past it, and how far they can move the weight.",
-        *("Robot", "Reach past the back, m", "Shift, m", "Half the back's width, m"),
+        *("Robot", "Reach past the back, m", "Shift, m", "Half the back's width, m", "Stranded"),
     )
-    for name, source in _sources(bench).items():
-        robot, highest, shifts = robot_named(source), -math.inf, np.zeros(2)
-        trunk = robot.model.inertias[1]
-        for leg in (Leg(robot, number) for number in range(4)):
-            lower, upper = robot.lower_limits[leg.joints], robot.upper_limits[leg.joints]
-            axes = np.linspace(lower.clip(-math.pi), upper.clip(max=math.pi), 25).T
-            spheres, moments = leg.place(np.stack(np.meshgrid(*axes), -1).reshape(-1, 3))
-            highest = max(highest, (spheres[..., 2] + leg.radii).max())
-            shifts += moments[:, 1].min(), moments[:, 1].max()
-        shift = np.abs(shifts + trunk.mass * trunk.lever[1]).max() / robot.mass
-        bench.row([name, *map(float, (highest - robot.trunk[1, 2], shift, robot.trunk[1, 1]))])
+    for name, source in _bare(bench).items():
+        bench.row([name, *(found := _reach(source)), "yes" if found.is_stranded else "no"])
 
 
 def fall(seed: int) -> Result:
@@ -232,8 +266,8 @@ def routes(bench: Bench) -> None:
         f"50 m over firm sand, with five pushes of {_FELLING:g} m/s.",
         *("Position from", "Finished", "Within 0.5 m of the end", "Fewest falls", "Worst miss, m"),
     )
-    for name, fixes, count in (("a fix a second", _FIXES, 10), ("odometry alone", {}, 3)):
-        runs = bench.run({(): [felled(seed, fixes) for seed in _seeds(bench, count)]}, follow)[()]
+    for name, fixes in (("a fix a second", _FIXES), ("odometry alone", {})):
+        runs = bench.run({(): [felled(seed, fixes) for seed in _seeds(bench, 10)]}, follow)[()]
         counts = (f"{column(runs, key).sum():g}/{len(runs)}" for key in ("finished", "arrived"))
         bench.row([name, *counts, int(column(runs, "falls").min()), column(runs, "miss").max()])
 
@@ -242,7 +276,7 @@ def fixes(bench: Bench) -> None:
     bench.table(
         "60 m on a floor, with two corners.", "Position from", "Runs", "Worst path error, m"
     )
-    for name, given, count in (("a fix a second", _FIXES, 5), ("odometry alone", {}, 1)):
+    for name, given, count in (("a fix a second", _FIXES, 10), ("odometry alone", {}, 2)):
         points = [[20, 0], [20, 20], [0, 20]]
         scenarios = [_route(bench, seed, points, given) for seed in _seeds(bench, count)]
         runs = bench.run({(): scenarios}, follow)[()]
@@ -261,4 +295,5 @@ if __name__ == "__main__":
     parser.add_argument("--trials", type=int, default=100)
     parser.add_argument("--first-seed", type=int, default=10_000, help="tuning used those below")
     parser.add_argument("--folder", type=Path, default=COLLECTION, help="of bare URDFs")
-    run_parts(parser, {p.__name__: p for p in (grounds, robots, reach, falls, routes, fixes)})
+    parts = grounds, robots, bare, reach, falls, routes, fixes
+    run_parts(parser, {part.__name__: part for part in parts})

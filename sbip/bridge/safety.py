@@ -83,6 +83,7 @@ class Supervisor:
         most = np.append(_RUNAWAY * self._speeds, _OVERLOAD * self._torques)
         self._lowest = np.append(robot.lower_limits - margin, -most)
         self._highest = np.append(robot.upper_limits + margin, most)
+        self._large, self._fast = _LARGE * self._torques, _OVERLOAD * self._speeds
         self._upright = math.cos(math.radians(limits.tilt_deg))
         self._readings = b""
         self.time = -math.inf
@@ -160,7 +161,10 @@ class Supervisor:
         asked, given = np.abs(self.limit.total), np.abs(measurement.joint_torques)
         # A robot without torque readings gives zeros throughout.
         self._reports_torque = self._reports_torque or bool(given.any())
-        dead = (asked > _LARGE * self._torques) & (given < _SMALL_PART * asked)
+        dead = (asked > self._large) & (given < _SMALL_PART * asked)
+        if not np.count_nonzero(dead | self.limit.saturated):  # as in nearly every tick
+            self._dead_since[:] = self._stalled_since[:] = math.inf
+            return None
         dead &= np.abs(measurement.joint_velocities) < _WEAKENED * self._speeds
         joint = self._lasts_at(self._dead_since, dead & self._reports_torque, _DEAD_DRIVE)
         if joint is not None:
@@ -200,22 +204,29 @@ class Supervisor:
         self.usable = True
         if (cosine := 1 - 2 * (x * x + y * y) / square) < self._upright and not may_tilt:
             return f"tilt: {math.degrees(math.acos(max(-1.0, cosine))):.0f}° from upright"
-        outside = (readings[:36] < self._lowest) | (readings[:36] > self._highest)
-        # A drive's damper may meet an impact with the motor's peak torque, and that does no harm.
-        outside[24:] &= np.sign(m.joint_torques) * m.joint_velocities > -_YIELDING * self._speeds
-        fast = np.abs(m.joint_velocities) > _OVERLOAD * self._speeds
-        self._too_fast = np.maximum(self._too_fast + np.where(fast, elapsed, -elapsed / 2), 0)
-        outside[12:24] |= fast & (self._too_fast > _THRASHING)
-        if outside.any():
-            kind, joint = divmod(index := int(outside.argmax()), 12)
-            what, unit = (("joint", "rad"), ("speed", "rad/s"), ("torque", "N·m"))[kind]
-            return f"{what} limit: {self.names[joint]} is at {readings[index]:.2f} {unit}"
+        if beyond := self._beyond_limits(m, readings[:36], elapsed):
+            return beyond
         if hot := self._heat(temperatures, self.limits.temperature + _OVERHEATED):
             return hot
         previous, self._readings = self._readings, readings.tobytes()
         if self._lasts("frozen", moving and previous == self._readings, self.limits.timeout):
             return "stale sensors: time advances, but no reading changes"
         return None
+
+    def _beyond_limits(self, m: Measurement, readings: Array, elapsed: float) -> str | None:
+        outside = (readings < self._lowest) | (readings > self._highest)
+        fast = np.abs(m.joint_velocities) > self._fast
+        if not any(map(np.count_nonzero, (outside, fast, self._too_fast))):
+            return None
+        # A drive's damper may meet an impact with the motor's peak torque, and that does no harm.
+        outside[24:] &= np.sign(m.joint_torques) * m.joint_velocities > -_YIELDING * self._speeds
+        self._too_fast = np.maximum(self._too_fast + np.where(fast, elapsed, -elapsed / 2), 0)
+        outside[12:24] |= fast & (self._too_fast > _THRASHING)
+        if not outside.any():
+            return None
+        kind, joint = divmod(index := int(outside.argmax()), 12)
+        what, unit = (("joint", "rad"), ("speed", "rad/s"), ("torque", "N·m"))[kind]
+        return f"{what} limit: {self.names[joint]} is at {readings[index]:.2f} {unit}"
 
     def _lasts(self, name: str, holds: bool, duration: float = RIDE_THROUGH) -> bool:
         if not holds:

@@ -14,7 +14,7 @@ _DIAGONALS = np.array([1.0, -1.0, -1.0, 1.0])
 _EVENING = 0.5  # heights per time scale, for a whole weight on one diagonal
 _MOST_UNEVEN = 0.2  # heights by which a leg may differ from the others' plane
 _STEEPEST = 0.5  # the tangent of a lean that is still corrected
-_STOOD = 0.15  # heights between a foot and its place
+_STOOD = 0.15  # heights by which a leg may be short
 _CALM = 0.1  # rad per time scale
 _TOPPLED = math.radians(50)
 
@@ -43,7 +43,6 @@ class Lift:
             return limbs.servo(felt, *self._drawing.advance(dt), torques)
         scales, joints = dt / limbs.time_scale, limbs.robot.leg_joints
         self._elapsed += scales
-        self._up = self._up + min(scales, 1.0) * (felt.up - self._up)
         share, rate = ease(self._elapsed, _RISE)
         jacobians = limbs.jacobians(self._angles)
         inverses = _damped_inverse(jacobians, limbs.height)
@@ -54,14 +53,17 @@ class Lift:
         self._twist += _EVENING * scales * (_DIAGONALS @ loads) / limbs.weight
         self._twist = min(max(self._twist, -_MOST_UNEVEN), _MOST_UNEVEN)
 
-        lean = np.clip(self._up[:2] / max(self._up[2], 0.1), -_STEEPEST, _STEEPEST)
-        way = limbs.stance - np.append(lean * limbs.standing_depth, 0) - self._first
+        # Slowly: the servos lag, so a quick correction feeds the sway of a top-heavy robot.
+        self._up = self._up + min(scales / _RISE, 1.0) * (felt.up - self._up)
+        lean = (self._up[:2] / max(self._up[2], 0.1)).clip(-_STEEPEST, _STEEPEST)
+        way = limbs.stance - self._first
+        way[:, :2] -= lean * limbs.standing_depth
         places = self._first + share * way
         places[:, 2] += limbs.height * self._twist * _DIAGONALS
         angles, speeds = self._angles.copy(), np.zeros(12)
         turns = np.einsum("lij,lj->li", inverses, places - limbs.feet(angles))
         angles[joints] += turns.clip(-2 * limbs.speed * dt, 2 * limbs.speed * dt)
-        self._angles = np.clip(angles, limbs.lower, limbs.upper)
+        self._angles = angles.clip(limbs.lower, limbs.upper)
         speeds[joints] = np.einsum("lij,lj->li", inverses, rate / limbs.time_scale * way)
         torques[joints] -= min(self._elapsed, 1.0) * limbs.weight / 4 * felt.up @ jacobians
         self._judge(felt, scales)
@@ -75,7 +77,8 @@ class Lift:
             return
         is_calm = np.linalg.norm(felt.spin) * limbs.time_scale < _CALM
         self._calm = self._calm + scales if is_calm else 0.0
-        misses = np.linalg.norm(limbs.feet(felt.angles) - limbs.feet(self._angles), axis=1)
+        # Friction may hold a foot beside its place. Its first step mends that.
+        misses = np.abs((limbs.feet(felt.angles) - limbs.feet(self._angles)) @ felt.up)
         is_overdue = self._elapsed > _RISE + _PATIENCE
         if misses.max() < _STOOD * limbs.height:
             self.done = self._calm > _SETTLE or is_overdue

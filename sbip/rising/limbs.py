@@ -17,6 +17,7 @@ _SLOWEST_LOOP = 0.003  # s: a drive's own loop must be stable though it acts onl
 _BRISK = 0.5  # of the slowest joint's speed limit: a servo overshoots
 _PEAK = 1.875  # a minimum-jerk move's top speed, over its mean
 _STOP_CLEARANCE = 0.07  # rad
+_CUSHION = 4.0  # times kp, within that clearance: a robot that rolls over lands on folded knees
 
 
 class Limbs:
@@ -26,6 +27,8 @@ class Limbs:
         self.robot, self._model, self._data = robot, robot.model, robot.model.createData()
         self._frames = [robot.model.getFrameId(name) for name in robot.feet]
         self._q = pin.neutral(robot.model)
+        places = np.arange(4 * 6 * 18).reshape(4, 6, 18)[:, :3, 6:]
+        self._own_columns = np.take_along_axis(places, robot.leg_joints[:, None], axis=2)
         self.weight, self.height = robot.mass * GRAVITY, robot.standing_height
         self.time_scale = math.sqrt(self.height / GRAVITY)
         self.speed = min(_BRISK * float(robot.speed_limits.min()), 1 / self.time_scale)
@@ -58,10 +61,8 @@ class Limbs:
         """Each foot's, to its own leg's three joints."""
         self._q[7:], axes = angles, pin.LOCAL_WORLD_ALIGNED
         pin.computeJointJacobians(self._model, self._data, self._q)
-        pin.updateFramePlacements(self._model, self._data)
-        whole = (pin.getFrameJacobian(self._model, self._data, f, axes) for f in self._frames)
-        legs = zip(whole, self.robot.leg_joints, strict=True)
-        return np.array([rows[:3, 6 + joints] for rows, joints in legs])
+        whole = [pin.getFrameJacobian(self._model, self._data, f, axes) for f in self._frames]
+        return np.take(whole, self._own_columns)
 
     def own_weight(self, felt: Felt) -> Array:
         """The torques that hold the legs themselves up."""
@@ -70,8 +71,10 @@ class Limbs:
 
     def servo(self, felt: Felt, angles: Array, speeds: Array, torques: Array) -> Array:
         """A command's five rows. It softens where it would ask for more than a drive has."""
-        angles = np.clip(angles, *self._range)
-        torques = np.clip(torques, -self._strongest, self._strongest)
+        inside = np.minimum(np.maximum(felt.angles, self.lower), self.upper)
+        angles = angles + _CUSHION * (inside - felt.angles)
+        angles = np.minimum(np.maximum(angles, self._range[0]), self._range[1])
+        torques = np.minimum(np.maximum(torques, -self._strongest), self._strongest)
         total = torques + self.kp * (angles - felt.angles) + self.kd * (speeds - felt.speeds)
         share = self._strongest / np.maximum(np.abs(total), self._strongest)
         return np.array([angles, speeds, share * self.kp, share * self.kd, share * torques])

@@ -41,6 +41,7 @@ class Righting:
                 self._choose(felt)
             way = self._to - self._from
             angles, speeds = self._from + self._phase * way, way / self._period
+        angles = self._rolling.spacing(felt, angles, speeds)
         return limbs.servo(felt, angles, speeds, limbs.own_weight(felt))
 
     def _left(self, way: int, roll: float) -> float:

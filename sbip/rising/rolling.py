@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from sbip.core.signals import Array
 from sbip.rising.limbs import Limbs
 from sbip.rising.section import CELL, ROLLS, SPLAYS, section_of
+from sbip.rising.spacing import Spacing
 from sbip.rising.sweep import FOLDED, POSES
 
 Node = tuple[int, int, int, int]
@@ -27,6 +28,9 @@ _OVERLOADED = 20.0  # steps, for each whole limit by which a drive is too weak
 _PACES = (2, 0.8), (4, 1.0)  # substeps, and the most cells in each: a slow roll, and a brisk one
 _LIFTING = 0.25  # standing heights per time scale
 _BEYOND = 6  # cells past upright, from which a roll the same way must go all round
+_LANDING = _BEYOND + 5  # cells in which it comes down on its belly, or goes past it
+_TOPPLING = 3.0  # steps, for one that is taken there with nothing to catch the fall
+_STEADY = 0.3  # of the height of the centre of mass
 _SETTLED = 0.2  # steps
 
 
@@ -45,7 +49,7 @@ class Rolling:
         self._free = ~section.blocked
 
         self._height = height = section.height
-        self._limbs = limbs
+        self._limbs, self.spacing = limbs, Spacing(limbs)
         lever = (np.roll(height, 1, axis=4) - np.roll(height, -1, axis=4)) / np.float32(2 * CELL)
         pull = lever / (_SURE * height)
         cost = 1 + _OVERLOADED * (section.strain - 1).clip(0) + section.strain.clip(0, 1) ** 2 / 4
@@ -65,6 +69,7 @@ class Rolling:
         for pace, sign in product(_PACES, (-1, 1)):
             order = sign * (np.arange(ROLLS) + _BEYOND + 1) % ROLLS
             tables = [np.take(table, order, axis=4) for table in (sign * pull, cost, goal)]
+            tables[1][..., -_LANDING:] += _TOPPLING * _unsteadiness(height, sign)[..., None]
             steps = _solve(tables[0], tables[1], tables[2], *pace)
             self.ways.append(np.take(steps, np.argsort(order), axis=4))
 
@@ -105,6 +110,12 @@ class Rolling:
 def _node(indices: object) -> Node:
     a, b, c, d = np.asarray(indices).tolist()
     return a, b, c, d
+
+
+def _unsteadiness(height: _Table, sign: int) -> _Table:
+    """By pose, from 0 to 1: how little energy it takes to roll on past upright."""
+    barrier = height[..., sign * np.arange(ROLLS // 4)].max(axis=4)
+    return np.clip(1 - (barrier / height[..., 0] - 1) / _STEADY, 0, 1)
 
 
 def _solve(pull: _Table, cost: _Table, goal: _Table, substeps: int, fastest: float) -> _Table:

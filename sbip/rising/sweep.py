@@ -28,7 +28,7 @@ _REACH = 40.0  # what a standing height of reach over the back is worth
 class Leg:
     """A leg's shapes as spheres, and its mass, for many poses at once."""
 
-    def __init__(self, robot: Robot, leg: int) -> None:
+    def __init__(self, robot: Robot, leg: int, count: int = _BEADS) -> None:
         self.joints = robot.leg_joints[leg]
         model, joints, data = robot.model, self.joints.tolist(), at_zero(robot.model)
         axes = np.array([joint_axis(model, data, joint + 2) for joint in joints])
@@ -42,8 +42,8 @@ class Leg:
         for shape in (*hip_balls(robot), *robot.limbs, *foot_balls(robot)):
             if shape.joint in joints:
                 length = float(np.linalg.norm(shape.end - shape.start))
-                area = shape.radius * (2 * length / _BEADS or np.pi * shape.radius)
-                centres = np.linspace(shape.start, shape.end, _BEADS if length else 1)
+                area = shape.radius * (2 * length / count or np.pi * shape.radius)
+                centres = np.linspace(shape.start, shape.end, count if length else 1)
                 beads += [(joints.index(shape.joint), c, shape.radius, area) for c in centres]
         links, centres, self.radii, self.areas = map(np.array, zip(*beads, strict=True))
         self.links = links

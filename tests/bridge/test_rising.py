@@ -127,7 +127,7 @@ def test_a_fall_pauses_a_route_until_ros_asks(tmp_path):
     outcome = drive(rig, tmp_path, script, route=Route(points=((1, 0), (1, 3.5))))
     times, rows = rig.commands()
     assert is_damping(rows[(times > rig.fell) & (times < rig.asked)]).all()
-    assert outcome.arrived and rig.plant.falls and feel(rig.end).tilt < 0.3
+    assert outcome.arrived and rig.plant.falls == 1 and feel(rig.end).tilt < 0.3
     assert math.dist(rig.end.q[:2], (1, 3.5)) < 1
     assert replay(rig.log, 0.0).first_difference is None
 

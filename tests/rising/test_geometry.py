@@ -14,6 +14,7 @@ from sbip.rising.felt import Felt
 from sbip.rising.limbs import Glide, Limbs
 from sbip.rising.rolling import _least_neighbour
 from sbip.rising.section import ROLLS, section_of
+from sbip.rising.spacing import Spacing
 from sbip.rising.sweep import FOLDED, Leg
 from sbip.sim.simulator import Simulation
 from tests.sim.rig import ROBOTS, robot_named
@@ -53,6 +54,29 @@ def test_in_no_pose_that_is_allowed_does_mujoco_find_legs_that_meet(name):
 
     assert not any(map(meet, random.choice(poses[~section.blocked], 300)))
     assert any(map(meet, random.choice(poses[section.blocked], 100)))
+
+
+@pytest.mark.parametrize("name", ROBOTS)
+def test_legs_that_are_sent_into_each_other_stop_short_and_others_go_where_they_are_sent(name):
+    limbs, random, zero = limbs_of(name), np.random.default_rng(1), np.zeros(12)
+    scenario = sbip.Scenario(robot="", simulator="mujoco").with_values({"build.legs_collide": True})
+    judge, spacing = Simulation(limbs.robot, scenario), Spacing(limbs)
+
+    def follow(goal, steer):
+        """As an overdamped servo does. Whether the legs met on the way, and where they end."""
+        angles, met = limbs.standing, False
+        for _ in range(120):
+            angles = angles + 0.05 * (
+                steer(Felt(0.0, angles, zero, np.eye(3), zero[:3]), goal, zero) - angles
+            )
+            judge.place(np.r_[0, 0, 9, 0, 0, 0, 1, angles])
+            met |= judge.data.ncon > 0
+        return met, angles
+
+    goals = (limbs.standing + random.uniform(-1.5, 1.5, (20, 12))).clip(limbs.lower, limbs.upper)
+    clashing = [goal for goal in goals if follow(goal, lambda _, goal, __: goal)[0]]
+    assert clashing and not any(follow(goal, spacing)[0] for goal in clashing)
+    assert follow(limbs.folded, spacing)[1] == pytest.approx(limbs.folded, abs=0.01)
 
 
 def test_a_mirrored_pose_is_as_high_at_the_mirrored_roll_and_lowest_on_the_belly():

@@ -132,7 +132,13 @@ def test_any_walker_is_stood_up_and_sees_only_a_standing_robot():
 
 
 @pytest.mark.parametrize(
-    ("robot", "ground"), [("go2", "loose sand"), ("solo12", "floor, MuJoCo's contacts")]
+    "trial",
+    [
+        Trial("go2", "loose sand", 0),
+        Trial("go2", "floor, MuJoCo's contacts", 13),  # its legs lie crossed
+        Trial("solo12", "floor, MuJoCo's contacts", 5),  # it lands with speed enough to roll on
+    ],
 )
-def test_from_a_random_pose_it_walks_again_behind_the_bridges_stops(robot, ground):
-    assert get_up(Trial(robot, ground, 0)).get("time", np.inf) < 10
+def test_from_a_random_pose_it_walks_again_behind_the_bridges_stops(trial):
+    result = get_up(trial)
+    assert result.get("time", np.inf) < 5 and not result["met"]
