@@ -290,10 +290,16 @@ def follow(scenario: Scenario) -> Result:
     return sbip.kpis(log) | {"finished": finished, "miss": miss}
 
 
-if __name__ == "__main__":
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--trials", type=int, default=100)
     parser.add_argument("--first-seed", type=int, default=10_000, help="tuning used those below")
     parser.add_argument("--folder", type=Path, default=COLLECTION, help="of bare URDFs")
     parts = grounds, robots, bare, reach, falls, routes, fixes
     run_parts(parser, {part.__name__: part for part in parts})
+
+
+if __name__ == "__main__":
+    from benchmarks import rising  # a worker cannot find the cached functions of `__main__`
+
+    rising.main()
