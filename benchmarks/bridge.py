@@ -26,7 +26,9 @@ from sbip.bridge.go2 import idl
 from sbip.bridge.go2.translate import read_command
 from sbip.bridge.go2.wire import LOW_COMMAND
 from sbip.bridge.modes import Mode
+from sbip.bridge.replay import replay
 from sbip.cli.display import print_table
+from sbip.core.maps import calls_of_see
 
 FORWARD, YAW_RATE, TURNING = 0.4, 0.5, 3.0
 SCENARIO = """
@@ -54,7 +56,7 @@ class Pair(ExitStack):
         super().__init__()
         self.folder = Path(self.enter_context(tempfile.TemporaryDirectory()))
         scenario, limits = self.folder / "soft.toml", self.folder / "limits.toml"
-        scenario.write_text(SCENARIO)
+        scenario.write_text(SCENARIO + "[sight]" * options.sight)
         limits.write_text(f"timeout = {options.timeout}")
         shared = ("--json", "--domain", options.domain)
         try:
@@ -62,6 +64,7 @@ class Pair(ExitStack):
             self.robot.stderr.readline()
             self.bridge = self._start(
                 *("bridge", *shared, "--limits", limits, "--out", self.folder / "run"),
+                *("--map", "go2" if options.sight else "none"),
                 *("--arm", "--forward", FORWARD, "--duration", options.duration),
             )
             said = []
@@ -106,6 +109,8 @@ def walk(network: Network, options: argparse.Namespace, loss: float, delay: floa
         "turn, rad": robot["turn"],
         "highest, m": robot["highest"],
         "height at the end, m": robot["height"],
+        "maps taken": len(calls_of_see(log.meta)),
+        "replays exactly": replay(log, 0.0).first_difference is None,
         "tick median, ms": float(np.median(ticks)),
         "tick 99.9 %, ms": float(np.percentile(ticks, 99.9)),
         "ticks over 2 ms, %": 100 * bridge["late_ticks"] / bridge["ticks"],
@@ -151,6 +156,7 @@ def main() -> None:
     parser.add_argument("--duration", type=float, default=60.0, help="of each walk")
     parser.add_argument("--domain", type=int, default=42)
     parser.add_argument("--timeout", type=float, default=0.1, help="raise it on a busy machine")
+    parser.add_argument("--sight", action="store_true", help="with the Go2's height maps")
     parser.add_argument("--links", nargs="*", choices=list(LINKS), default=list(LINKS))
     options = parser.parse_args()
     network = Network(resolve(domain=options.domain))

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from sbip.bridge.sight import Sight
 from sbip.control.adapter import state_of
 from sbip.core.errors import printable
 from sbip.core.signals import Ground, Velocity
@@ -24,10 +25,18 @@ class Readout(NamedTuple):
     hottest: tuple[str, float] | None
     ground: Ground | None
     warning: str | None
+    maps: float | None = None
+    """A second, if any are looked for."""
 
 
 def read_out(
-    mode: str, asked: Velocity, warning: str | None, backend: Any, controller: Any, names: list[str]
+    mode: str,
+    asked: Velocity,
+    warning: str | None,
+    backend: Any,
+    controller: Any,
+    names: list[str],
+    sight: Sight | None,
 ) -> Readout:
     """`controller` is None while it does not walk the robot."""
     state, ground = state_of(controller), getattr(controller, "ground", None)
@@ -40,7 +49,8 @@ def read_out(
         getattr(backend, "battery", None),
         None if heat is None else (names[int(heat.argmax())], float(heat.max())),
         ground if isinstance(ground, Ground) else None,
-        warning or own or getattr(backend, "warning", None),
+        warning or own or (sight and sight.warning) or getattr(backend, "warning", None),
+        None if sight is None else sight.rate,
     )
 
 
@@ -49,6 +59,7 @@ def lines_of(r: Readout, keys: float) -> tuple[str, str, str]:
     asked = f"asked {r.asked.forward:+.2f}, {r.asked.lateral:+.2f} m/s, {r.asked.yaw:+.2f} rad/s"
     motion = [r.mode, r.speed is not None and f"{r.speed:.2f} m/s", asked, f"keys {keys:.1f} m/s"]
     health = [
+        r.maps is not None and (f"{r.maps:g} maps/s" if r.maps else "no maps"),
         r.battery is not None and f"battery {r.battery:.0f} %",
         r.hottest and "{} {:.0f} °C".format(*r.hottest),
         r.ground and f"ground {r.ground.stiffness:.0f} N/m, {r.ground.damping:.0f} N·s/m",

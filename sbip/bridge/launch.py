@@ -20,6 +20,7 @@ from sbip.bridge.modes import Pilot, is_fall
 from sbip.bridge.recorder import Recorder
 from sbip.bridge.safety import Limits, Supervisor
 from sbip.bridge.session import Fixes, Observer, Outcome, Session
+from sbip.bridge.sight import Maps
 from sbip.bridge.steering import Source, Steering
 from sbip.bridge.watchdog import Watchdog
 from sbip.control.adapter import describe, reset, state_of
@@ -65,6 +66,7 @@ def drive(
     fixes: Fixes | None = None,
     start: Place | None = None,
     show: Callable[[Readout], None] | None = None,
+    maps: Maps | None = None,
 ) -> Outcome:
     """Run the modes and the safety checks around a controller, and log to the folder `out`.
 
@@ -73,6 +75,7 @@ def drive(
     which by default is `not arm`, the run ends after a fault or once the robot lies down.
     A `route` starts where the robot stands up, with x ahead of it; at its end the robot lies down.
     It follows any `fixes`, in whose frame that place is `start`, if that is known.
+    `maps` are for a controller that can `see`.
     """
     limits, meta = limits or Limits(), meta or {}
     inputs, files = gather(
@@ -82,6 +85,8 @@ def drive(
         stack.callback(backend.close)
         if route and (controller is None or velocity not in (None, Velocity())):
             raise InputError("a route needs a controller, and replaces the velocity")
+        if maps and not hasattr(controller, "see"):
+            raise InputError("maps need a controller that has a see method")
         rider = (
             None
             if controller is None
@@ -108,6 +113,7 @@ def drive(
             "started": time.time(),
             **({"route": to_table(route)} if route else {}),
             "limits": asdict(limits),
+            "spares_motors": True,
             "versions": package_versions(),
             "inputs": inputs,
             "outcome": _summary("stopped", "the process was killed", None),
@@ -132,6 +138,7 @@ def drive(
             duration=duration,
             navigator=navigator,
             fixes=fixes,
+            maps=maps,
             show=show,
         )
         # A collection that walks through all that has been imported takes tens of ticks.

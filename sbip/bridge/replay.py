@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from sbip.bridge.go2.limits import derated
+from sbip.bridge.heat import spare_motors
 from sbip.bridge.modes import RESTING, Mode
 from sbip.bridge.playback import Replay
 from sbip.bridge.safety import CommandLimiter
@@ -75,7 +76,8 @@ def replay(log: Log, tolerance: float = 1e-6, controller: Any = None) -> Compari
     orders = scenario.first_orders if scenario else None
     walker, stepped = controller, log.channels.get("stepped", steps)
     controller = able_to_rise(walker, robot, rate, navigates, tilt) if rises else walker
-    ask = Calls(controller)
+    ask, show = Calls(controller), Calls(walker)
+    heat = log.channels.get("temperatures") if log.meta.get("spares_motors") else None
     for row, velocity in enumerate(velocities.tolist()):
         recorded = source.recorded
         if stepped[row]:
@@ -83,7 +85,8 @@ def replay(log: Log, tolerance: float = 1e-6, controller: Any = None) -> Compari
                 if steps[row] == 1 and "stepped" not in log:  # else resets are among the calls
                     adapter.reset(controller)
                 for call in due[result.ticks]:
-                    ask(*call)
+                    (show if call[0] == "see" else ask)(*call)
+                spare_motors(walker, None if heat is None else heat[row], result.ticks)
                 if scenario is not None:
                     orders = adapter.pass_on(walker, orders, scenario.orders(observation.time))
                 rows = as_rows(controller.step(observation, Velocity(*velocity)))

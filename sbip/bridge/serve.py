@@ -7,13 +7,14 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from sbip.bridge.dds.network import Network
+from sbip.bridge.go2.lidar import Lidar
 from sbip.bridge.go2.standin import Link, StandIn
 from sbip.bridge.go2.translate import RATE, roll_pitch_yaw
 from sbip.bridge.go2.vitals import Condition
 from sbip.core.signals import State
 from sbip.rising.felt import feel
 from sbip.robot import Robot
-from sbip.sim.settings import Setup
+from sbip.sim.settings import Setup, Sight
 from sbip.sim.simulator import FALL_TILT_DEG, Simulation
 
 _MOST_DEBT = 2 / RATE
@@ -64,17 +65,21 @@ def serve(
     duration: float,
     stopped: Callable[[], bool],
     first: Condition | None = None,
+    sight: Sight | None = None,
 ) -> dict[str, Any]:
     """Tick until `duration` has passed on the host, and sum up.
 
     After a stall the robot's clock slips: racing to catch up would starve the controller.
     """
     standin, journey = StandIn(network, plant, plant.robot, link, first), Journey(plant.state)
+    lidar = sight and Lidar(network, plant, sight, link)
     gc.freeze()
     start = due = network.now()
     try:
         while due - start < duration and not stopped():
             standin.tick()
+            if lidar:
+                lidar.tick()
             if standin.tally.states % _TICKS_PER_LOOK == 0:
                 journey.add(plant.state)
             due = max(due + 1 / RATE, network.now() - _MOST_DEBT)
@@ -94,4 +99,5 @@ def serve(
         "battery": standin.vitals.battery,
         "hottest": float(standin.vitals.temperatures.max()),
         **asdict(standin.tally),
+        **({"maps": lidar.maps} if lidar else {}),
     }

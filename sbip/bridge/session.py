@@ -8,10 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from sbip.bridge.dashboard import Readout, read_out
+from sbip.bridge.heat import spare_motors
 from sbip.bridge.interrupts import Interrupts
 from sbip.bridge.modes import CONTROLLED, GETTING_UP, RESTING, Mode, Pilot, is_fall
 from sbip.bridge.recorder import Recorder
 from sbip.bridge.safety import Supervisor
+from sbip.bridge.sight import Maps, Sight
 from sbip.bridge.steering import Request, Steering
 from sbip.bridge.watchdog import Watchdog
 from sbip.control.adapter import describe
@@ -69,12 +71,14 @@ class Session:
     duration: float
     navigator: Navigator | None = None
     fixes: Fixes | None = None
+    maps: Maps | None = None
     show: Callable[[Readout], None] | None = None
 
     def run(self, measurement: Measurement) -> Outcome:
         self.outcome = Outcome(arrived=False if self.navigator else None)
         self._retired: str | None = None
         self._pilot = self.make_pilot(self._announce)
+        self._sight = self.maps and Sight(self.maps, self.controller, self.calls, self._announce)
         self._command = self._pilot.damping
         self._wants_arming = self._starts_itself = self.arm
         self._engaged = self._quitting = self._may_tilt = self._is_stopped = False
@@ -118,6 +122,8 @@ class Session:
         if self._wants_arming and self._try_arming(trouble or unfit):
             return
         try:
+            if self._sight and supervisor.usable:
+                self._sight.look(measurement.time, pilot.mode in CONTROLLED)
             self._decide(measurement, velocity)
             self._navigate(measurement)
             for observe in self.observers:
@@ -168,6 +174,7 @@ class Session:
             self.backend,
             self.controller if pilot.mode in CONTROLLED else None,
             self.supervisor.names,
+            self._sight,
         )
 
     def _trouble(
@@ -191,6 +198,7 @@ class Session:
         pilot, supervisor = self._pilot, self.supervisor
         if pilot.mode in RESTING or not supervisor.usable:
             return
+        spare_motors(self.controller, getattr(self.backend, "temperatures", None), self.calls.steps)
         wanted = pilot.step(measurement, velocity)
         self._command, reason = supervisor.admit(wanted, measurement, self._command)
         if reason:

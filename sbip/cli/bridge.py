@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import sbip
 from sbip.bridge.dds.address import LOOPBACK, resolve
+from sbip.bridge.maps.source import GO2, MapSource
 from sbip.bridge.rehearsal import controller_settings, load_rehearsal, route_of
 from sbip.cli import DONE, FAILED
 from sbip.cli.display import note, print_table, say
@@ -60,6 +61,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     rehearsed("--route", type=Path, metavar="FILE", help="the same, for a file with a [route]")
     add("--robot", metavar="FILE", help="a Go2's robot file, such as a calibrated one")
     add("--gait", choices=list(GAITS), help="default: the scenario's, or trot")
+    what = "go2 for its own height map, a GridMap's topic, or none; default: go2 with a [sight]"
+    add("--map", metavar="SOURCE", help=what)
+    add("--map-layer", metavar="NAME", help=f"a GridMap's; default: {MapSource.layer}")
+    what = f"of the base's pose in a GridMap's frame; default: {MapSource.pose}"
+    add("--map-pose", metavar="TOPIC", help=what)
     first_run = parser.add_mutually_exclusive_group().add_argument
     first_run("--listen", action="store_true", help="send nothing; check the sensors")
     first_run("--check-joints", action="store_true", help="move each joint of a hanging robot")
@@ -84,6 +90,7 @@ def execute(arguments: argparse.Namespace) -> int:
         raise InputError(
             f"{scenario.source}: [tuning] is for sbip's own controller, not for {choice.name}"
         )
+    source = _map_source(arguments, scenario)
 
     from sbip.bridge.dds.network import Network
     from sbip.bridge.go2.backend import Go2
@@ -94,7 +101,21 @@ def execute(arguments: argparse.Namespace) -> int:
     go2 = Go2(Network(address), robot, released=arguments.released)
     if arguments.listen:
         return _listen(arguments, go2, robot, limits)
-    return _drive(arguments, go2, robot, limits, choice, scenario)
+    return _drive(arguments, go2, robot, limits, choice, scenario, source)
+
+
+def _map_source(arguments: argparse.Namespace, scenario: Scenario) -> MapSource | None:
+    runs_controller = not (arguments.listen or arguments.check_joints)
+    topic = arguments.map
+    if topic is None:
+        topic = GO2 if scenario.sight and runs_controller else "none"
+    options = {"layer": arguments.map_layer, "pose": arguments.map_pose}
+    given = {name: value for name, value in options.items() if value is not None}
+    if given and topic in (GO2, "none"):
+        raise InputError(f"--map-{next(iter(given))} is for a GridMap; give its topic to --map")
+    if topic != "none" and not runs_controller:
+        raise InputError("--listen and --check-joints run no controller; leave out --map")
+    return None if topic == "none" else MapSource(topic, **given)
 
 
 def _controller(choice: Choice, robot: "Robot", scenario: Scenario, rate: float) -> tuple[Any, Any]:
@@ -164,12 +185,14 @@ def _drive(
     limits: "Limits",
     choice: Choice,
     scenario: Scenario,
+    source: MapSource | None,
 ) -> int:
     from sbip.bridge.dashboard import Dashboard
     from sbip.bridge.go2.translate import RATE
     from sbip.bridge.handset import Handset
     from sbip.bridge.keyboard import HELP, Keyboard
     from sbip.bridge.launch import drive, to_stderr
+    from sbip.bridge.maps.process import MapProcess
     from sbip.bridge.ros import Ros
 
     ros, has_terminal = Ros(go2.network, robot), _owns_terminal()
@@ -180,6 +203,10 @@ def _drive(
         controller, settings = None, None
         if not arguments.check_joints:
             controller, settings = _controller(choice, robot, scenario, RATE)
+        if source and not hasattr(controller, "see"):
+            raise InputError(f"{choice.name} has no see method for maps; add --map none")
+        address = go2.network.address
+        maps = stack.enter_context(closing(MapProcess(address, source))) if source else None
         sources: list[Any] = [Handset(go2), ros]
         if scenario.controller.get_up:
             note("controller.get_up is for simulations: here a fallen robot waits to be asked")
@@ -202,6 +229,7 @@ def _drive(
             velocity=scenario.command,
             route=route_of(scenario),
             fixes=ros.fix,
+            maps=maps,
             start=start if scenario.fixes else None,
             say=board.say if board else to_stderr,
             show=board.show if board else None,

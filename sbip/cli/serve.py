@@ -53,6 +53,7 @@ def execute(arguments: argparse.Namespace) -> int:
     from sbip.core.files import to_json
     from sbip.robot import load_robot
     from sbip.robot.posture import Postures
+    from sbip.sim.sight import Mapper
 
     link = Link(arguments.loss, arguments.delay, scenario.seed)
     first = Condition(arguments.battery, arguments.temperature)
@@ -63,11 +64,19 @@ def execute(arguments: argparse.Namespace) -> int:
         )
     plant = lying_go2(robot, scenario, scenario.seed)
     plant.step(Postures(robot).damping)  # whatever must be compiled, before the clock starts
+    if scenario.sight:
+        Mapper(scenario.sight, plant).poll()
     with Interrupts() as interrupts:
         network = Network(address)
         print(f"A simulated Go2 lies on {address}.", file=sys.stderr, flush=True)
         result = serve(
-            network, plant, link, arguments.duration, lambda: bool(interrupts.reason), first
+            network,
+            plant,
+            link,
+            arguments.duration,
+            lambda: bool(interrupts.reason),
+            first,
+            scenario.sight,
         )
     if arguments.json:
         print(to_json(result))

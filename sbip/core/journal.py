@@ -123,6 +123,9 @@ def _split(rows: NDArray[np.void], meta: dict[str, Any]) -> dict[str, NDArray[An
     kinds = np.array(raw[:, 0])
     for line in raw[kinds == _NOTE, 1:].tobytes().split(b"\n")[:-1]:
         for key, value in dict(json.loads(line)).items():
-            meta[key] = meta.get(key, []) + value if isinstance(value, list) else value
+            if isinstance(value, list) and isinstance(meta.get(key), list):
+                meta[key] += value
+            else:
+                meta[key] = value
     numbers = kinds == _NUMBERS
     return {name: rows[name][numbers] for name in rows.dtype.names or ()}

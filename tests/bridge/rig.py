@@ -50,7 +50,7 @@ class Participant:
         for _ in range(round(seconds / PERIOD)):
             self.rig.tick()
 
-    def reader(self, channel, depth=1):
+    def reader(self, channel, depth=1, reliable=False):
         queue = deque(maxlen=depth)
         self.rig.readers[channel.topic].append((self, queue))
 

@@ -76,18 +76,20 @@ def test_a_simulated_run_replays_exactly_unless_it_is_altered(tmp_path):
 def test_the_two_commands_find_each_other_on_loopback(domain, start, tmp_path):
     """It only stands: on a busy machine the robot does not wait for a late command."""
     (tmp_path / "busy.toml").write_text("timeout = 5.0")
-    robot = start("sbip", "serve", "--domain", domain, "--json")
+    robot = start("sbip", "serve", "go2_sight", "--domain", domain, "--json")
     assert "lies on interface lo" in robot.stderr.readline()
-    options = ("--arm", "--limits", tmp_path / "busy.toml", "--out", tmp_path)
+    options = ("--arm", "--map", "go2", "--limits", tmp_path / "busy.toml", "--out", tmp_path)
     bridge = start("sbip", "bridge", "--domain", domain, "--json", *options)
-    while (line := bridge.stderr.readline()) != "stand\n":
-        assert line, "the bridge ended before the robot stood"
+    said = ""
+    while "\nstand\n" not in said or "a map was dropped: it may be transposed" not in said:
+        said += (line := bridge.stderr.readline())
+        assert line, f"the bridge ended before the robot stood and a map came: {said}"
     bridge.terminate()
     outcome = json.loads(bridge.communicate(timeout=120)[0])
     robot.terminate()
     truth = json.loads(robot.communicate(timeout=120)[0])
     assert bridge.returncode == 1 and outcome["fault"] is not None
-    assert truth["released"] and truth["highest"] > 0.18
+    assert truth["released"] and truth["maps"] and truth["highest"] > 0.18
     assert truth["bad_commands"] == truth["unreleased_commands"] == 0
     modes = sbip.load_log(outcome["log"])["mode"]
     assert modes[-1] == Mode.DAMPING and np.any(modes == Mode.STAND_UP)

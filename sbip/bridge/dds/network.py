@@ -25,11 +25,13 @@ _NANOSECONDS = 1_000_000_000
 
 
 class Reader:
-    """Best-effort, so that it matches any writer. It never hears its own participant."""
+    """Unless it is reliable, it matches any writer. It never hears its own participant."""
 
-    def __init__(self, participant: Any, topic: Any, channel: Channel, depth: int) -> None:
+    def __init__(
+        self, participant: Any, topic: Any, channel: Channel, depth: int, reliable: bool
+    ) -> None:
         qos = Qos(
-            Policy.Reliability.BestEffort,
+            Policy.Reliability.Reliable(0) if reliable else Policy.Reliability.BestEffort,
             Policy.History.KeepLast(depth),
             Policy.IgnoreLocal.Participant,
         )
@@ -93,8 +95,8 @@ class Network:
             raise RunError(f"DDS cannot start on {address}; is the interface up? {error}") from None
         self._topics: dict[tuple[str, Any], Any] = {}
 
-    def reader(self, channel: Channel, depth: int = 1) -> Reader:
-        return Reader(self._participant, self._topic(channel), channel, depth)
+    def reader(self, channel: Channel, depth: int = 1, reliable: bool = False) -> Reader:
+        return Reader(self._participant, self._topic(channel), channel, depth, reliable)
 
     def writer(self, channel: Channel, depth: int = 1) -> Writer:
         return Writer(self._participant, self._topic(channel), channel, depth)

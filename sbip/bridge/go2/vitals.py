@@ -34,7 +34,7 @@ class Vitals:
 
     def __init__(self, robot: Robot, first: Condition) -> None:
         self._motors, self._losses = robot.motors, copper_losses(robot)
-        self.battery, self.temperatures = first.battery, np.full(12, first.temperature)
+        self.battery, self.temperatures = first.battery, np.full(12, first.temperature, float)
         self._power, self._written = self._motors.idle_power, np.full(13, np.nan)
 
     def advance(self, joints: Measurement, period: float) -> None:
