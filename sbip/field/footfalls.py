@@ -63,6 +63,8 @@ def footfalls(motions: Sequence[Motion], robot: Robot) -> Footfalls:
             along = known[at] + (place - path[at]) @ way
             stiffness = 1 / max(felt.compliance, 1 / (_HARDEST * firm))
             yields = felt.stays_down and felt.give * firm > 1
+            if (yields or stiffness < firm) and not felt.is_ground:
+                continue
             figures = stiffness, felt.lag * stiffness, felt.hardness, yields
             steps.append((along, motion.time[row], *place, *figures))
     along, time, x, y, stiffness, damping, hardness, yields = np.reshape(sorted(steps), (-1, 8)).T

@@ -15,6 +15,8 @@ _LAGS = np.geomspace(0.02, 1, 24)  # the damping over the stiffness, in units of
 _SINKAGES = np.geomspace(0.002, 0.6, 200)  # of the standing height
 # Soil creeps and has layers, and then neither law fits: a spring must miss this many times less.
 _CLEARLY = 2.0
+_ASLANT = 0.5  # of the upward force: ground holds a sinking foot back sideways by less
+_DRIFTING = 2.0  # the factor by which allowing for a drift may change a compliance
 
 
 class Felt(NamedTuple):
@@ -28,6 +30,8 @@ class Felt(NamedTuple):
     """Unless the spring fits clearly better than that."""
     hardness: float
     """Of the sand that fits, N/cm³."""
+    is_ground: bool
+    """Whether what gave was the ground: not a wire or a hand that held the leg, nor the IMU."""
 
 
 class StanceFit:
@@ -56,7 +60,10 @@ class StanceFit:
         stays_down = _CLEARLY**2 * springs[0][0] * springs[1][0] > soils[0][0] * soils[1][0]
         top = int(depth[: landing + 1].argmin())
         hardness = self._hardness(depth[top:], force[top:])
-        return Felt(compliance, self._lags[best], give, stays_down, hardness)
+        (_, drifting, _), (_, steady, _) = soils if stays_down else springs
+        is_ground = drifting / _DRIFTING < steady < drifting * _DRIFTING
+        is_ground &= _is_borne(depth[landing:], force[landing:])
+        return Felt(compliance, self._lags[best], give, stays_down, hardness, is_ground)
 
     def _hardness(self, depth: Array, force: Array) -> float:
         """By least squares over the way down, with the surface as a second unknown.
@@ -72,6 +79,12 @@ class StanceFit:
         along, size = sand @ (ways * load), sand**2 @ ways
         best = (along / np.sqrt(size + 1e-30)).argmax()
         return float(along[best] / size[best]) if along[best] > 0 else math.inf
+
+
+def _is_borne(depth: Array, force: Array) -> bool:
+    """Whether the force on the way down was mostly upward."""
+    ways, force = np.diff(np.maximum.accumulate(depth)), force[1:]
+    return bool(ways @ np.hypot(force[:, 0], force[:, 1]) <= _ASLANT * ways @ force[:, 2])
 
 
 def _between(values: Array) -> Array:

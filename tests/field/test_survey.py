@@ -129,6 +129,31 @@ def test_a_stance_in_sand_gives_its_hardness_even_if_the_foot_began_buried(robot
     assert felt.hardness == pytest.approx(hardness, rel=0.06) and felt.stays_down
 
 
+@settings(max_examples=20, derandomize=True, deadline=None)
+@given(st.floats(0.7, 3), st.floats(0.1, 0.5))
+def test_neither_a_snag_nor_a_drifting_height_is_soft_ground(robot, lean, drift):
+    fit, load = StanceFit(robot, 1 / 200), np.maximum.accumulate(PRESS[:, 2])
+    assert fit(load / 3000, PRESS, 10).is_ground
+    assert not fit(load / 3000, PRESS + PRESS[:, ::-1] * lean, 10).is_ground
+    assert not fit(load / 3e4 + drift * TIME, PRESS, 10).is_ground
+
+
+def test_steps_on_which_a_wire_held_the_leg_are_left_out(robot):
+    """For a second it pulls the hind feet up and back as they come down on a floor."""
+    time = np.arange(800) / 200
+    wave = np.sin(4 * np.pi * time)[:, None] * np.ones(4)
+    coming_down = (wave <= 0) & (np.gradient(wave, axis=0) > 0)
+    held = coming_down & (time > 3)[:, None] & [False, False, True, True]
+    loads, q = np.where(wave > 0, 80.0, 40 * (1.5 + wave) * held), np.tile(robot.standing, (800, 1))
+    heights = 0.1 * (-wave).clip(0) - loads / 3e4
+    forces = np.stack([-60.0 * held, 0 * loads, loads], axis=-1)
+    feet = np.tile(np.arange(4.0)[:, None], (800, 1, 3))
+    motion = Motion(time, q, q[:, 1:], feet, loads, loads > 0, 0 * time, forces, heights)
+    steps = footfalls([motion], robot)
+    assert np.bincount(steps.place[:, 0].astype(int)).tolist() == [7, 7, 6, 6]
+    assert not steps.yields.any()
+
+
 def test_a_foot_that_is_dragged_from_stance_to_stance_does_not_count(robot):
     time = np.arange(600) / 200
     wave = np.sin(4 * np.pi * time)[:, None] * np.ones(4)
