@@ -16,7 +16,8 @@ import sbip
 from benchmarks.conditions import Values
 from benchmarks.hazards import Case, run_case
 from benchmarks.optimum.search import LOW_COPPER
-from benchmarks.trials import REALISTIC, Bench, Result, column, finished, run_parts
+from benchmarks.steady import compare, judged_rows, realistic, tracking
+from benchmarks.trials import Bench, Result, column, finished, run_parts
 from sbip.analysis.kpi import heading_velocity
 from sbip.robot.motors import copper_losses, drive_power
 
@@ -31,55 +32,34 @@ BASELINES: dict[str, Values] = {
     "LIP, rigid contact": {"controller.planner": "lip", "controller.contact": "rigid"},
     "rigid throughout": {"controller.planner": "rigid", "controller.contact": "rigid"},
 }
-_DURATION, _JUDGED = 8.0, 4.0
+_DURATION = 8.0
 _FIGURES = {
     "high": "J/m, high copper",
     "low": "J/m, low copper",
     "speed": "Speed, m/s",
-    "error": "RMSE, m/s",
+    "planar": "RMSE, m/s",
     "slip_per_metre": "Slip per metre",
 }
 
 
 def measure(case: Case) -> Result:
-    log = run_case(case)
-    if log.meta["outcome"]["status"] != "completed":
-        return {"completed": False}
-    judged = log["time"] > log["time"][-1] - _JUDGED
-    q, velocity = log["q"][judged], heading_velocity(log["q"], log["v"])[judged]
-    speed, _, yaw = velocity.mean(axis=0)
-    losses = copper_losses(sbip.load_robot(case[0].robot))
-    high, low = (
-        drive_power(share * losses, log["torque"][judged], log["v"][judged, 6:]).sum(axis=1).mean()
-        for share in (1.0, LOW_COPPER)
-    )
-    return sbip.kpis(log) | {
-        "completed": True,
-        "high": high / speed,
-        "low": low / speed,
-        "speed": speed,
-        "yaw": yaw,
-        "error": np.sqrt(np.sum((velocity - log["command"][judged])[:, :2] ** 2, axis=1).mean()),
-        "tilt": np.degrees(np.arccos(1 - 2 * np.sum(q[:, 3:5] ** 2, axis=1).max())),
-    }
+    result = tracking(log := run_case(case))
+    if not result["completed"]:
+        return result
+    judged, losses = judged_rows(log), copper_losses(sbip.load_robot(case[0].robot))
+    for key, share in (("high", 1.0), ("low", LOW_COPPER)):
+        power = drive_power(share * losses, log["torque"][judged], log["v"][judged, 6:])
+        result[key] = power.sum(axis=1).mean() / result["speed"]
+    leaning = np.sum(log["q"][judged, 3:5] ** 2, axis=1).max()
+    return result | {"tilt": np.degrees(np.arccos(1 - 2 * leaning))}
 
 
 def _cases(bench: Bench, values: Values, who: str = "sbip", count: int = 0) -> list[Case]:
-    first = bench.arguments.first_seed
-    seeds = bench.some(range(first, first + (count or bench.arguments.seeds)))
-    scenario = sbip.Scenario(robot="go2", duration=bench.seconds(_DURATION))
-    return [(scenario.with_values(REALISTIC | values | {"seed": seed}), who) for seed in seeds]
+    return [(scenario, who) for scenario in realistic(bench, values, _DURATION, count)]
 
 
 def _on(ground: str, speed: float) -> Values:
     return {"ground": GROUNDS[ground], "command.forward": speed}
-
-
-def _compare(bench: Bench, title: str, groups: dict[tuple[object, ...], list[Case]]) -> None:
-    bench.table(title, "Ground", "Asked, m/s", "Controller", "Finished", *_FIGURES.values())
-    for label, runs in bench.run(groups, measure).items():
-        upright = [run for run in runs if run["completed"]] or [{}]
-        bench.row([*label, finished(runs), *(column(upright, key).mean() for key in _FIGURES)])
 
 
 def battery(bench: Bench) -> None:
@@ -89,7 +69,13 @@ def battery(bench: Bench) -> None:
         for ground, speed in product(bench.some(list(GROUNDS)[:3]), bench.some((1.0, 2.5)))
         for name, choice in who.items()
     }
-    _compare(bench, "The battery's energy, as means over the runs that finished.", groups)
+    compare(
+        bench,
+        "The battery's energy, as means over the runs that finished.",
+        groups,
+        measure,
+        _FIGURES,
+    )
 
 
 def baselines(bench: Bench) -> None:
@@ -98,7 +84,7 @@ def baselines(bench: Bench) -> None:
         for ground in bench.some(("springs", "loose sand"))
         for name, values in BASELINES.items()
     }
-    _compare(bench, "What the ground's model buys.", groups)
+    compare(bench, "What the ground's model buys.", groups, measure, _FIGURES)
 
 
 def speeds(bench: Bench) -> None:

@@ -19,7 +19,8 @@ import pinocchio as pin
 import sbip
 from benchmarks.conditions import draw_trial, springs
 from benchmarks.hazards import shortfall
-from benchmarks.trials import REALISTIC, Bench, Result, column, finished, run_parts, walk
+from benchmarks.steady import realistic
+from benchmarks.trials import Bench, Result, column, finished, run_parts, walk
 from sbip.analysis.kpi import heading_velocity
 from sbip.bridge import drive
 from sbip.bridge.go2.limits import cautious_go2
@@ -104,23 +105,15 @@ def recordings(bench: Bench) -> None:
     bench.row(["Faults of the whole controller", None, sum(bool(run["fault"]) for run in runs)])
 
 
-def _seeds(bench: Bench, values: dict[str, Any], seconds: float = 10) -> list[Scenario]:
-    first, duration = bench.arguments.first_seed, bench.seconds(seconds)
-    seeds = bench.some(range(first, first + bench.arguments.seeds))
-    return [
-        Scenario(robot="go2", duration=duration, seed=seed).with_values(REALISTIC | values)
-        for seed in seeds
-    ]
-
-
 def speeds(bench: Bench) -> None:
     headings = "Flaws", "Ground", "m/s", "Controller", "Finished", "Speed", "Range", "RMSE", "CoT"
     bench.table("A realistic Go2, blind. Means are of the runs that finished.", *headings)
     groups = {
-        (size, ground, speed, "policy" if policy else "sbip"): _seeds(
+        (size, ground, speed, "policy" if policy else "sbip"): realistic(
             bench,
             {"flaw_scale": size, "ground.material": ground, "command.forward": speed}
             | {"controller.policy": policy},
+            10,
         )
         for size in (1, 2)
         for ground, speed in bench.some(_WALKS)
@@ -144,7 +137,7 @@ def on_springs(bench: Bench) -> None:
     bench.table("The stiffness believed after 6 s at 0.5 m/s, % high.", "N/m", "Median", "Range")
     unit = GO2.mass * 9.81 / (2 * GO2.standing_height)
     groups = {
-        (k,): _seeds(bench, {"ground": springs(GO2, unit / k), "command.forward": 0.5}, 6)
+        (k,): realistic(bench, {"ground": springs(GO2, unit / k), "command.forward": 0.5}, 6)
         for k in bench.some((500, 800, 1500, 3000))
     }
     for label, runs in bench.run(groups, believed).items():
@@ -168,7 +161,7 @@ def ride(case: tuple[Scenario, Iterable[float]]) -> Result:
 def lift(bench: Bench) -> None:
     bench.table("A floor that accelerates at 1 m/s².", "Along", "m/s", "Stays up", "Speed error")
     groups = {
-        (str(way), speed): [(each, way) for each in _seeds(bench, {"command.forward": speed}, 6)]
+        (str(way), speed): [(each, way) for each in realistic(bench, {"command.forward": speed}, 6)]
         for speed in bench.some((0, 0.5))
         for way in bench.some(_RIDES)
     }

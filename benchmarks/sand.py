@@ -4,24 +4,21 @@
                               [--controller sbip POLICY.toml MODULE:FACTORY ...]
 
 The robots are realistic. Figures are means over the seeds that did not fall, of
-the last `_JUDGED` seconds; slip and the cost of transport are of the whole run.
+the last four seconds; slip and the cost of transport are of the whole run.
 """
 
 import argparse
-from collections.abc import Iterable, Sequence
-
-import numpy as np
+from collections.abc import Iterable
 
 import sbip
 from benchmarks.conditions import Values, sand
 from benchmarks.hazards import Case
-from benchmarks.trials import REALISTIC, Bench, Result, column, finished, run_parts
-from sbip.analysis.kpi import heading_velocity
+from benchmarks.steady import compare, realistic, tracking
+from benchmarks.trials import Bench, Result, run_parts
 from sbip.runner.choice import choose
 from sbip.sweep.challenges import natural_speed
 
-_DURATION, _JUDGED = 9.0, 4.0
-_FIRST_SEED = 10_000  # tuning used those below
+_DURATION = 9.0
 _FOOT_OF_THE_DUNE = 0.9  # m
 _SPRINGS = (1500, 50), (800, 40), (500, 30)
 _FIGURES = {
@@ -30,6 +27,7 @@ _FIGURES = {
     "planar": "Planar RMSE, m/s",
     "slip_per_metre": "Slip per metre",
     "cot": "Cost of transport",
+    "peak_speed_share": "Peak joint speed / limit",
 }
 _ABLATIONS: dict[str, tuple[Values, str]] = {
     "as it is": ({}, "sbip"),
@@ -47,38 +45,12 @@ def believing_in_a_floor(robot: sbip.Robot) -> sbip.LocomotionController:
 
 def measure(case: Case) -> Result:
     scenario, choice = case[0], choose(case[1])
-    log = sbip.run(scenario.with_values(choice.values), choice.factory)
-    if log.meta["outcome"]["status"] != "completed":
-        return {"completed": False}
-    judged = log["time"] > log["time"][-1] - _JUDGED
-    velocity = heading_velocity(log["q"], log["v"])[judged, :2]
-    squares = np.mean((velocity - log["command"][judged, :2]) ** 2, axis=0)
-    return sbip.kpis(log) | {
-        "completed": True,
-        "speed": velocity[:, 0].mean(),
-        "forward": np.sqrt(squares[0]),
-        "planar": np.sqrt(squares.sum()),
-    }
+    return tracking(sbip.run(scenario.with_values(choice.values), choice.factory))
 
 
 def _cases(bench: Bench, name: str, speed: float, values: Values, who: str) -> list[Case]:
-    scenario = sbip.Scenario(robot=name, duration=bench.seconds(_DURATION))
-    scenario = scenario.with_values(REALISTIC | {"command.forward": speed})
-    seeds = bench.some(range(_FIRST_SEED, _FIRST_SEED + bench.arguments.seeds))
-    return [(scenario.with_values(values | {"seed": seed}), who) for seed in seeds]
-
-
-def _figures(runs: Sequence[Result]) -> Iterable[object]:
-    standing = [run for run in runs if run["completed"]] or [{}]
-    means = (column(standing, key).mean() for key in _FIGURES)
-    return finished(runs), *means, column(standing, "peak_speed_share").max()
-
-
-def _compare(bench: Bench, title: str, rows: dict[tuple[object, ...], list[Case]]) -> None:
-    figures = "Finished", *_FIGURES.values(), "Peak joint speed / limit"
-    bench.table(title, "Ground", "Asked, m/s", "Who", *figures)
-    for label, cases in rows.items():
-        bench.row([*label, *_figures(bench.run({(): cases}, measure)[()])])
+    values = {"robot": name, "command.forward": speed} | values
+    return [(scenario, who) for scenario in realistic(bench, values, _DURATION)]
 
 
 def _sand(name: str, hardness: float, slope: float = 0) -> Values:
@@ -97,7 +69,7 @@ def _beside_peers(bench: Bench, title: str, cases: Iterable[tuple[str, float, Va
         for ground, speed, values in bench.some(cases)
         for who in bench.arguments.controller
     }
-    _compare(bench, title, rows)
+    compare(bench, title, rows, measure, _FIGURES)
 
 
 def paces(bench: Bench) -> None:
@@ -124,7 +96,7 @@ def robots(bench: Bench) -> None:
         for hardness in (2, 0.75):
             cases = _cases(bench, name, speed, _sand(name, hardness), "sbip")
             rows[f"sand {hardness}", speed, name] = cases
-    _compare(bench, "Each robot on sand scaled to its weight and feet.", rows)
+    compare(bench, "Each robot on sand scaled to its weight and feet.", rows, measure, _FIGURES)
 
 
 def ablation(bench: Bench) -> None:
@@ -135,12 +107,13 @@ def ablation(bench: Bench) -> None:
         for ground, speed in bench.some(asked)
         for part, (values, who) in _ABLATIONS.items()
     }
-    _compare(bench, "Go2 with parts of the ground's model left out.", rows)
+    compare(bench, "Go2 with parts of the ground's model left out.", rows, measure, _FIGURES)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--seeds", type=int, default=10)
+    parser.add_argument("--first-seed", type=int, default=10_000, help="tuning used those below")
     parser.add_argument("--controller", nargs="+", default=["sbip"])
     parts = paces, tops, dunes, robots, ablation
     run_parts(parser, {part.__name__: part for part in parts})

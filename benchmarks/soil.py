@@ -17,7 +17,7 @@ import mujoco
 import numpy as np
 
 from benchmarks import soil_rigs as rigs
-from benchmarks.speed.tables import print_table
+from benchmarks.trials import print_table
 from sbip.core.signals import Array
 from sbip.sim.settings import Blocks, Terrain
 from sbip.sim.simulator import Simulation
@@ -45,7 +45,7 @@ def penetration() -> None:
     depth, force = (v[7:] for v in rigs.pressed_sphere(Terrain(hardness=2.0, density=0), 0.1))
     sphere = worst(force, 2 * np.array([rigs.published_sphere(0.023, each)[2] for each in depth]))
     rows = [("A level plate, 2 to 40 mm deep", plate), ("Go2's foot, 2 to 100 mm deep", sphere)]
-    print_table(("Pressed into sand", "Largest error of the force"), rows)
+    print_table("Plates in sand.", ("Pressed into sand", "Largest error of the force"), rows)
 
 
 def fitted_legs() -> tuple[float, Array, Array]:
@@ -62,7 +62,11 @@ def legs() -> None:
         (name, *(f"{a:.1f} ({b:.1f}; {a / b - 1:+.0%})" for a, b in zip(ours, theirs, strict=True)))
         for (name, *_), ours, theirs in zip(LEGS.values(), found, measured, strict=True)
     ]
-    print_table((f"Hardness {hardness:.2f}", "Lift, N (measured)", "Thrust, N (measured)"), rows)
+    print_table(
+        "Legs in sand.",
+        (f"Hardness {hardness:.2f}", "Lift, N (measured)", "Thrust, N (measured)"),
+        rows,
+    )
 
 
 def wong_curves(material: str) -> tuple[tuple[Array, Array], tuple[Array, Array]]:
@@ -85,7 +89,11 @@ def wong_curves(material: str) -> tuple[tuple[Array, Array], tuple[Array, Array]
 
 def wong() -> None:
     rows = [(f"`{name}`", *(worst(*pair) for pair in wong_curves(name))) for name in WONG]
-    print_table(("Largest error", "Pressure, 5 to 100 mm deep", "Shear, 1 to 50 mm of slip"), rows)
+    print_table(
+        "Bekker's soils.",
+        ("Largest error", "Pressure, 5 to 100 mm deep", "Shear, 1 to 50 mm of slip"),
+        rows,
+    )
 
 
 def beside_chrono(python: str) -> None:
@@ -108,7 +116,7 @@ def beside_chrono(python: str) -> None:
         results = 1e3 * np.array([rigs.loaded_foot(*case), *cells, theirs])
         rows.append((*case, *(f"{sinkage:.0f}, {abs(slip):.1f}" for sinkage, slip in results)))
     models = "sbip", "Cells, the foot's j", "Cells, their own j", "SCM"
-    print_table(("Sinkage and slip, mm", "Foot", "Slope, °", *models), rows)
+    print_table("Beside Chrono.", ("Sinkage and slip, mm", "Foot", "Slope, °", *models), rows)
 
 
 def stride(simulation: Simulation, commands: list) -> None:
@@ -168,7 +176,11 @@ def speed() -> None:
         )
         for name in grounds
     ]
-    print_table(("Go2 trots on", "µs a tick", 'Over `"mujoco"`', "Over bare `mj_step`"), rows)
+    print_table(
+        "The time of a tick.",
+        ("Go2 trots on", "µs a tick", 'Over `"mujoco"`', "Over bare `mj_step`"),
+        rows,
+    )
 
     fresh, travelled = (rigs.go2_on(Terrain(hardness=2.0)) for _ in range(2))
     for _ in range(600):
@@ -227,7 +239,9 @@ def maps() -> None:
                 )
             )
             path.unlink()
-    print_table(("A square map", "Added peak memory, MB", "CPU, s", "In the log, MB"), rows)
+    print_table(
+        "Height maps.", ("A square map", "Added peak memory, MB", "CPU, s", "In the log, MB"), rows
+    )
 
 
 def main() -> None:

@@ -8,7 +8,7 @@ import numpy as np
 
 import wbc
 from benchmarks.speed.recording import Recording, WholeBodyStep, record
-from benchmarks.speed.tables import print_table
+from benchmarks.trials import print_table
 from wbc.levels import five_levels, solve_with_tasks
 from wbc.optimality import kkt_residuals
 from wbc.problem import UNKNOWNS

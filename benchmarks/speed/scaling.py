@@ -12,7 +12,7 @@ from time import perf_counter
 import numpy as np
 
 from benchmarks.speed.recording import SCENARIO, record
-from benchmarks.speed.tables import print_table
+from benchmarks.trials import print_table
 
 _READY = """
 import sbip

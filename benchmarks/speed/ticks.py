@@ -14,8 +14,8 @@ import numpy as np
 
 from benchmarks.speed.peers import Peer, write_ticks
 from benchmarks.speed.recording import Recording, WholeBodyStep, record
-from benchmarks.speed.tables import print_table
 from benchmarks.speed.worker import time_each
+from benchmarks.trials import print_table
 from sbip_kernels.compiled import Array, entry_point
 
 Contender = Callable[[int, int], list[float]]
