@@ -78,12 +78,12 @@ def fit(tones: Sequence[Tone], frequency: float, period: float, mass: float) -> 
     # Encoders and tachometers both give the sinkage: weigh them by their noise at this frequency.
     trust = (sinkage_noise[0] / (sinkage_noise[0] + speed_noise[0] / omega**2)).real
     ripple = 1 + 0j
-    for _ in range(4):
+    for _ in range(12):
         with np.errstate(all="ignore"):
             impedance = force / ((1 - trust) * sinkage + trust * speed / (1j * omega * ripple))
         k, c = impedance.real, impedance.imag / omega
-        if k[0] > 0:
-            ripple = _ripple(k[0], max(c[0], 0.0), mass, omega, period)
+        if np.isfinite(impedance[0]):  # the ripple may hide all of a heavily damped spring
+            ripple = _ripple(max(k[0], 0.0), max(c[0], 0.0), mass, omega, period)
     return Fit(float(k[0]), float(c[0]), _interval(k, _METHOD[0]), _interval(c, _METHOD[1]))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pinocchio as pin
-from scipy.ndimage import median_filter, uniform_filter1d
+from scipy.ndimage import uniform_filter1d
 from scipy.spatial.transform import Rotation
 
 from sbip.core.signals import GRAVITY, Array
@@ -66,7 +66,8 @@ def on_its_feet(recording: Recording) -> list[slice]:
         load = np.einsum("rli,ri->r", forces, up)
         bearing = uniform_filter1d(load, round(_SHORTEST / _LOOK)) > _BEARING * robot.mass * GRAVITY
         upright = bearing & (height > _UP * robot.standing_height) & (up[:, 2] > np.cos(_TILT))
-        upright = median_filter(upright.astype(int), round(_SHORTEST / _LOOK) | 1, mode="mirror")
+        # A majority. SciPy's median filter overruns an array that is shorter than its window.
+        upright = uniform_filter1d(1.0 * upright, round(_SHORTEST / _LOOK) | 1, mode="mirror") > 0.5
         for first, end in (
             np.flatnonzero(np.diff(upright, prepend=0, append=0)).reshape(-1, 2).tolist()
         ):

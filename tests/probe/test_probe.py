@@ -3,7 +3,7 @@ import tomllib
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from scipy.signal import lsim
 
@@ -37,6 +37,8 @@ def exact_record(stiffness, damping, mass, frequency):
 
 @settings(derandomize=True, max_examples=25, deadline=None)
 @given(st.floats(500, 1e5), st.floats(10, 500), st.floats(0.03, 1), st.sampled_from([1, 2]))
+@example(500, 365, 0.5, 1)
+@example(1e5, 10, 0.03, 1)
 def test_the_fit_is_right_from_either_encoders_or_tachometers(stiffness, damping, mass, ruined):
     record = exact_record(stiffness, damping, mass, 24) + np.outer(
         np.linspace(3, 4, 250), [1, 1, 0]

@@ -111,7 +111,8 @@ def test_a_fine_scan_is_not_taken_for_degrees(tmp_path):
 def test_points_may_come_in_any_order_and_some_may_be_missing(tmp_path_factory, points, lost):
     ground = terrain(tmp_path_factory.mktemp("points"), "m.xyz", lines(points[lost:]))
     x, y, z = np.transpose(points[lost:])
-    np.testing.assert_allclose(Relief(ground, START).height(x, y), z, atol=1e-9)
+    start = Start(position=(x[0], y[0]))  # a map that lacks the start is refused
+    np.testing.assert_allclose(Relief(ground, start).height(x, y), z, atol=1e-9)
 
 
 @pytest.mark.parametrize("mode", ["L", "LA", "P", "RGB", "RGBA"])
