@@ -9,7 +9,7 @@ import platform
 from importlib import import_module
 from pathlib import Path
 
-PARTS = ("ticks", "accuracy", "scaling")
+PARTS = ("ticks", "accuracy", "scaling", "sight")
 
 
 def main() -> None:

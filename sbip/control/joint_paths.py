@@ -31,6 +31,7 @@ from wbc.records import Dynamics
 
 BRAKING_TIME = 0.05  # time scales in which a joint meets its speed limit
 _LEAST_DROP = 0.27  # of the height, below the hip: nearer, a leg cannot move its foot sideways
+_UNFOLDED = 1.15  # of the shortest leg: at less, its knee is already braking
 _DIRE = 0.2  # of the height: a surprise, or a time scale's error, for which joints give their all
 
 
@@ -58,15 +59,21 @@ def speed_range(joint: int, angle: float, body: Body, paths: JointPaths) -> tupl
 
 @kernel
 def _below_hip(leg: int, foot: Triple, body: Body) -> Triple:
-    """A foot's place in the base frame, lowered to where the leg can work.
+    """A foot's place in the base frame, moved to where the leg can work.
 
     A leg's plane is offset from its first joint. So a foot that is raised inboard meets the hip's
-    level early, and from there its joints would flip the leg over.
+    level early, and from there its joints would flip the leg over. Swung outward, it rises further.
     """
-    side = row(body.links.origin, 1 + 3 * leg)
-    room = body.leg_offset**2 + (_LEAST_DROP * body.height) ** 2 - (foot[1] - side[1]) ** 2
-    highest = body.hip[leg, 2] - max(_LEAST_DROP * body.height, body.folded_leg)
-    return foot[0], foot[1], min(foot[2], highest, side[2] - math.sqrt(max(room, 0.0)))
+    side, ahead = row(body.links.origin, 1 + 3 * leg), foot[0] - body.hip[leg, 0]
+    drop = max(
+        (_LEAST_DROP * body.height) ** 2, (_UNFOLDED * body.shortest_leg) ** 2 - ahead * ahead
+    )
+    in_time = body.folded_leg**2 - body.shortest_leg**2  # a slow knee does not fold all the way
+    below = max(side[2] - foot[2], math.sqrt(max(drop / 9, in_time)))
+    out, least = foot[1] - side[1], body.leg_offset**2 + drop - below * below
+    if out * out < least:
+        out = math.copysign(math.sqrt(least), body.stance[leg].imag)
+    return foot[0], side[1] + out, side[2] - below
 
 
 @kernel
@@ -98,7 +105,7 @@ def aim_joints(
             set_row(paths.on_path, leg, of_leg(dynamics.q, 7, leg, body))
             continue
         centre = add(row(swing.position, leg), (0.0, 0.0, body.foot_radius))
-        if schedule.progress[leg] > 0.5:
+        if schedule.progress[leg] > 0.5 and not swing.hurdles.planned[leg]:
             centre = _within_reach(centre, row(ahead.hip, leg), body)
         arm = minus(centre, triple(ahead.position))
         foot = _below_hip(leg, unrotate(rotation, arm), body)

@@ -110,6 +110,7 @@ class LocomotionController(Senses):
         self.telemetry = r.telemetry.record
         """A live, one-element structured array of what the controller believes and intends."""
         self._obstacle = r.planning.headway.record["obstacle"]
+        self._refusal = r.planning.outlook.record["refusal"]
 
         model = robot.model.copy()
         model.armature = np.zeros(model.nv)  # the learned one takes its place
@@ -238,8 +239,8 @@ class LocomotionController(Senses):
 
     @property
     def status(self) -> Status:
-        reason = REASONS.get(self._obstacle[0])
-        warning = self._trouble or (_CARRIED if self._carried else reason)
+        reason = REASONS.get(self._refusal[0] or self._obstacle[0])
+        warning = _CARRIED if self._carried else reason or self._trouble
         return Status(self.telemetry, self.fault, warning, self.mode)
 
     def add_task(self, level: int, rows: Callable[[Any], Task | None]) -> None:

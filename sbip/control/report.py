@@ -27,6 +27,9 @@ def report(records: Records, out: Telemetry) -> None:
     out.estimated_friction, out.estimated_mass = terrain.friction, records.payload.mass
     out.estimated_delay = records.drives.delay
     out.alert = min(DEVIATIONS * records.relief.doubt / records.tuning.high_step, 1.0)
+    relief, shift = records.relief, frame.heading * records.relief.seen.shift
+    out.map_trust, out.map_depth = relief.trust, relief.last_depth
+    out.map_shift[0], out.map_shift[1] = shift.real, shift.imag
     out.estimated_gear_loss = records.gears.loss
     store(out.estimated_gyro_bias, triple(records.kalman.gyro_bias))
     store(out.estimated_accelerometer_bias, triple(records.kalman.accelerometer_bias))
@@ -41,6 +44,7 @@ def report(records: Records, out: Telemetry) -> None:
     for leg in range(4):
         airborne = is_airborne(schedule.state[leg])
         foothold = swing.target[leg] if airborne else plan.foothold[leg]
+        height = swing.surface[leg] if airborne and swing.sighted[leg] else terrain.surface[leg]
         surface = terrain.surface[leg] + terrain.cover[leg]
         depth = (surface - estimate.foot[leg, 2]) * terrain.normal[2]
         out.estimated_contacts[leg] = contacts.touching[leg]
@@ -61,7 +65,7 @@ def report(records: Records, out: Telemetry) -> None:
         set_row(
             out.planned_footholds,
             leg,
-            in_world(frame, (foothold.real, foothold.imag, terrain.surface[leg])),
+            in_world(frame, (foothold.real, foothold.imag, height)),
         )
         set_row(
             out.planned_feet,

@@ -54,6 +54,8 @@ class WithRising:
         self._last = np.zeros((5, 12))
         self.telemetry = getattr(walker, "telemetry", None)
         self.stand_up, self.lie_down = self.rising.stand_up, self.rising.lie_down
+        if hasattr(walker, "see"):
+            self.see = walker.see
 
     def reset(self) -> None:
         self.rising.reset()

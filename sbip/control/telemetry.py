@@ -39,6 +39,9 @@ class Telemetry(Struct):
     foot_states: Annotated[Bytes, 4]  # each a FootState
     alert: float  # 0 to 1: the doubt in the ground's height, as a share of a high step
     estimated_rebound: Annotated[Array, 4]  # 1 for a spring, 0 for soil that stays down
+    map_trust: float  # 0 to 1; zero while there has been no map
+    map_depth: float  # of the support under the seen surface, at the latest footfall
+    map_shift: Annotated[Array, 2]  # how far from where the feet find it the maps show the ground
     estimated_delay: float
     estimated_armature: Annotated[Array, 3]  # of the first leg, hip to knee, as are the next two
     estimated_dry_friction: Annotated[Array, 3]

@@ -29,11 +29,13 @@ from sbip.estimation.terrain import assume_rigid, map_terrain
 from sbip.estimation.view import follow_base
 from sbip.planning.dual_qp import solve_program
 from sbip.planning.expectation import expect
+from sbip.planning.floor import lay_floor
 from sbip.planning.gait import advance_gait
 from sbip.planning.goal import govern
 from sbip.planning.headway import judge_headway
 from sbip.planning.horizon import look_ahead
 from sbip.planning.mpc import adopt_solution, follow_plan, is_due, pose_program
+from sbip.planning.outlook import look_out
 from sbip.planning.stride import choose_stride
 from sbip.planning.swing import move_swing
 from sbip.planning.trunk import aim_trunk
@@ -100,20 +102,24 @@ def plan_motion(forward: float, lateral: float, yaw: float, rigid: bool, r: Reco
         assume_rigid(body, tuning, reading, r.contacts, r.estimate, r.expectation, r.terrain,
                      terrain)
     judge_headway(forward, lateral, yaw, body, tuning, ahead, r.terrain, relief, goal, p.headway)
+    look_out(body, ahead, r.terrain, relief, p.headway, p.outlook)
     if is_due(tuning, ahead, schedule, plan):
-        choose_stride(body, tuning, orders, r.drives, ahead, terrain, relief, goal, schedule,
-                      stride)
-    govern(body, tuning, orders, reading, r.estimate, terrain, relief, p.headway, stride, schedule,
-           goal)
+        choose_stride(body, tuning, orders, r.drives, ahead, terrain, relief, p.outlook, goal,
+                      schedule, stride)
+    govern(body, tuning, orders, reading, r.estimate, terrain, relief, p.headway, p.outlook,
+           p.floor, stride, schedule, goal)
     advance_gait(body, tuning, orders, ahead, r.contacts, terrain, goal, stride, schedule)
     move_swing(body, tuning, ahead, terrain, relief, stride, schedule, plan, p.swing)
-    aim_trunk(body, tuning, orders, r.dynamics, ahead, terrain, goal, stride, schedule, p.trunk)
+    aim_trunk(body, tuning, orders, r.dynamics, ahead, terrain, goal, stride, schedule, p.floor,
+              p.trunk)
     if not is_due(tuning, ahead, schedule, plan):
         return False
     if plan.made_at > 0:
         follow_plan(body, ahead, plan, p.setpoint)
-    look_ahead(body, r.dynamics, ahead, terrain, relief, goal, stride, schedule, p.swing,
-               p.trunk, p.horizon)
+    look_ahead(body, r.dynamics, ahead, terrain, relief, p.outlook, p.floor, goal, stride, schedule,
+               p.swing, p.trunk, p.horizon)
+    if relief.seen.cell > 0:
+        lay_floor(body, ahead, terrain, relief, schedule.clock, p.horizon, p.floor)
     return True
 
 
@@ -128,8 +134,8 @@ def pose_mpc(rigid: bool, r: Records) -> None:
 def request_motion(r: Records) -> None:
     body, tuning, p = r.body, r.tuning, r.planning
     follow_plan(body, r.ahead, p.plan, p.setpoint)
-    expect(body, r.drives, r.estimate, r.terrain, p.schedule, p.swing, p.setpoint, r.result,
-           r.expectation)
+    expect(body, r.drives, r.estimate, r.terrain, r.relief, p.schedule, p.swing, p.setpoint,
+           r.result, r.expectation)
     aim_joints(body, tuning, r.dynamics, r.ahead, r.relief, p.goal, p.schedule, p.swing, r.paths)
     track(body, tuning, r.orders, r.dynamics, r.ahead, r.terrain, r.relief, p.schedule, r.paths,
           p.setpoint, r.result.torque, r.demand)

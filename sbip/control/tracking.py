@@ -7,6 +7,7 @@ from sbip.core.tuning import Tuning
 from sbip.estimation.prediction import LEAST_LAG
 from sbip.estimation.records import Ahead, Relief, Terrain
 from sbip.planning.clock import is_standing
+from sbip.planning.economy import STRONGEST
 from sbip.planning.gait import is_airborne
 from sbip.planning.records import FootState, Orders, Schedule, Setpoint
 from sbip.planning.terms import SLIDING_GRIP, cone_axes, grip
@@ -178,10 +179,11 @@ def _ask_of_foot(
         slowest, fastest = speed_range(joint, dynamics.q[7 + joint], body, paths)
         speed = dynamics.v[6 + joint]
         given = clip(needed, (slowest - speed) / horizon, (fastest - speed) / horizon)
+        effort = STRONGEST * demand.limits.torque[joint]
         if demand.request.stance[leg]:
             effort = body.torque_limit[joint] / 2  # the rest bears the load
-            most = effort / dynamics.mass_matrix[6 + joint, 6 + joint]
-            given = clip(given, -most, most)
+        most = effort / dynamics.mass_matrix[6 + joint, 6 + joint]
+        given = clip(given, -most, most)
         lever = (
             jacobian[leg, 0, 6 + joint],
             jacobian[leg, 1, 6 + joint],

@@ -54,7 +54,7 @@ class _Keyed(Struct):
 
 
 class Tuning(_Keyed):
-    """In SI units. The four that follow the ground and the speed are zero unless given."""
+    """In SI units. The first five follow the robot, ground and speed: zero unless given."""
 
     step_height: float = _key(
         _LENGTH,
@@ -66,6 +66,7 @@ class Tuning(_Keyed):
     stride_period: float = _key(_TIME, 0, 1.2, 8, "From one landing of a foot to its next")
     top_speed: float = _key(_SPEED, 0, 0.02, 3, "A faster command is scaled down to this")
     walking_height: float = _key(_LENGTH, 0, 0.55, 1.15, "Of the base, above firm ground")
+    tallest_step: float = _key(_LENGTH, 0, 0.1, 1.5, "A seen step that is taller is refused")
     transfer_time: float = _key(
         _TIME, 0.12, 0.05, 1, "The least time in which load passes from foot to foot"
     )

@@ -7,6 +7,7 @@ from typing import Annotated
 
 from sbip_kernels.structs import (
     Array,
+    Bytes,
     Complexes,
     FootFlags,
     FootPoints,
@@ -23,7 +24,7 @@ HISTORY = 128
 DRIVE_UNKNOWNS = 11
 FILTER_STATES = 22
 MARKS = 24
-CELLS, POSES = 128, 128
+CELLS, POSES, OFFSETS = 128, 128, 11
 
 
 class Observation(Struct):
@@ -96,6 +97,8 @@ class Expectation(Struct):
     load: PerFoot  # as scheduled
     stepping: bool
     peak_load: PerFoot  # with no gait to ask, tells when a foot unloads
+    sighted: FootFlags  # it is on its way to ground that is seen
+    surface: PerFoot  # the undeformed height of that
 
 
 class Legs(Struct):
@@ -299,6 +302,8 @@ class Terrain(Struct):
     surprise: float  # how far from the expected height a foot has just landed; else zero
     roughness: float  # the usual size of that
     landing_height: PerFoot
+    sighted: FootFlags  # as in Expectation, with the height that the foot is due to land at
+    foreseen: PerFoot
     beyond: PerFoot  # how far below a searching foot the ground is guessed to be
     landing_site: FootPoints
     guessed_load: PerFoot  # from which a standing foot's landing height was worked out; or zero
@@ -319,13 +324,14 @@ class View(Struct):
     """The seen surface. The cell (i, j) is at (i, j)·cell, and is kept at [j, i] modulo CELLS."""
 
     heights: Annotated[Array, CELLS, CELLS]  # NaN where unknown
+    sightings: Annotated[Bytes, CELLS, CELLS]  # in how many maps running, up to a few
     cell: float  # zero until the first map
     west: int  # the first cell of the window, as is the next
     south: int
     lift: float  # from those heights to the odometry's
     shift: complex  # from a place to where the maps show it
     noise: float  # the standard deviation of a map's heights
-    grain: float
+    grain: float  # the cell of the maps, or of the view if that is larger
     # The newest map:
     time: float
     scale: complex  # from a place to that map's own cells, with the next
@@ -334,10 +340,27 @@ class View(Struct):
     rows_left: int
 
 
+class Alignment(Struct):
+    """For each of a square grid of offsets of the maps."""
+
+    odds: Annotated[Array, OFFSETS**2]  # the logarithm of the evidence for it
+    depth: Annotated[Array, OFFSETS**2]
+
+
 class Relief(Struct):
     """What is seen, and a ring of marks where a foot has stood or a leg has been blocked."""
 
     seen: View
+    alignment: Alignment
+    map_age: float
+    trust: float  # 0 to 1, in the view
+    map_error: float  # the standard deviation of the support from where the view foretold it
+    last_depth: float  # the latest of `depth`
+    top: Annotated[Array, MARKS]  # of a footprint's ground, undeformed
+    depth: Annotated[Array, MARKS]  # of that under the seen surface; NaN if it cannot be told
+    leg: Annotated[Integers, MARKS]  # that made a footprint
+    sounded: int  # the mark whose depth was last renewed
+    steps: float  # the share of the feet's slope that is seen to be made of steps
     time: float
     count: int
     site: Annotated[Complexes, MARKS]

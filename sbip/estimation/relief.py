@@ -2,16 +2,28 @@
 
 The plane through the last four footholds is the prior. A footprint tells the height near it. A
 barrier tells the least height beyond it, along a line across the way that the leg was going.
+Where the ground is seen, `support` corrects all that.
 """
 
 import math
 
 from sbip.core.tuning import Tuning
 from sbip.estimation.records import MARKS, Contacts, Estimate, Expectation, Reading, Relief, Terrain
-from sbip.estimation.terrain import expected_surface
+from sbip.estimation.support import (
+    compare_barrier,
+    compare_footprint,
+    doubt_map,
+    margin,
+    sound_depth,
+    support_at,
+    tolerance,
+    unexplained,
+)
+from sbip.estimation.terrain import felt_surface
+from sbip.estimation.view import seen_at
 from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
-from sbip_kernels.vectors import clip, direction, flat, inner, length, row, store
+from sbip_kernels.vectors import blend, clip, direction, flat, inner, length, row, store
 
 # Of the standing height:
 _PLAY = 0.08  # the error in a foot's height that flex, backlash and odometry explain
@@ -23,6 +35,7 @@ _WADING_RATE = 6.0  # paces per weight of drag
 _NEAR = 3.0  # times a foot's distance from the centre: the hind feet have then passed a place
 _FADING_AT_REST = 0.15  # of the rate on the move
 _AFTER_DROP = 0.3  # of a drop: the rise that it makes likely
+_BEARING = 0.3  # time scales after a landing, by which a foot that met an edge has come off it
 DEVIATIONS = 3.0  # of the height's, that a swing clears
 
 
@@ -31,6 +44,7 @@ def _mark(site: complex, height: float, way: complex, surprise: float, relief: R
     mark = relief.count % MARKS
     relief.site[mark], relief.height[mark], relief.way[mark] = site, height, way
     relief.surprise[mark], relief.made_at[mark] = surprise, relief.time
+    relief.depth[mark] = math.nan
     relief.count += 1
     return mark
 
@@ -54,15 +68,23 @@ def map_relief(
     relief.time += reading.dt
     surprise = max(abs(terrain.surprise) - _PLAY * body.height, 0.0)
     for leg in range(4):
+        if terrain.sighted[leg] and surprise > 0:
+            surprise = unexplained(surprise, flat(row(estimate.foot, leg)), body, relief)
+    for leg in range(4):
         foot, height = flat(row(estimate.foot, leg)), estimate.foot[leg, 2]
         if contacts.touching[leg] and (contacts.age[leg] == 0 or reading.ticks == 1):
             relief.footprint[leg] = _mark(foot, height, 0j, surprise, relief)
+            relief.leg[relief.footprint[leg]] = leg
         if contacts.touching[leg]:
             mark = relief.footprint[leg]
             relief.site[mark], relief.height[mark] = terrain.site[leg], terrain.surface[leg]
+            relief.top[mark] = terrain.surface[leg] + terrain.cover[leg]
         if contacts.blocked[leg] and not relief.was_blocked[leg]:
-            way = expectation.way[leg]
-            relief.barrier[leg] = _mark(foot, height, way, tuning.high_step / DEVIATIONS, relief)
+            way, hidden = expectation.way[leg], tuning.high_step / DEVIATIONS
+            hidden = unexplained(hidden, foot, body, relief) if terrain.sighted[leg] else hidden
+            relief.barrier[leg] = _mark(foot, height, way, hidden, relief)
+            if relief.seen.cell > 0:
+                compare_barrier(relief.barrier[leg], terrain.sighted[leg] != 0, body, relief)
             relief.blocks[leg] += 1
         relief.was_blocked[leg] = contacts.blocked[leg]
         if relief.blocks[leg] > 0:
@@ -76,6 +98,42 @@ def map_relief(
         if expectation.aloft[leg]:
             _feel_drag(leg, body, reading, contacts, estimate, relief)
     _weigh_surprises(surprise, reading.dt, body, tuning, estimate, terrain, relief)
+    if relief.seen.cell > 0:
+        _touch_view(body, reading, contacts, relief)
+    _find_normal(reading.dt, body, terrain, relief)
+
+
+@kernel
+def _touch_view(body: Body, reading: Reading, contacts: Contacts, relief: Relief) -> None:
+    """What the feet tell of the seen ground. Maps change, so old footprints count too."""
+    relief.map_age = reading.time - relief.seen.time
+    if relief.map_error == 0:  # no foot's own error is known yet
+        doubt_map(_PLAY / 2 * body.height, body, relief)
+    for leg in range(4):
+        bearing = contacts.age[leg] - _BEARING * body.time_scale
+        if contacts.touching[leg] and 0 <= bearing < reading.dt:
+            compare_footprint(leg, body, relief)
+    relief.sounded = (relief.sounded + 1) % min(relief.count, MARKS)
+    sound_depth(relief.sounded, body, relief)
+
+
+@kernel
+def _find_normal(dt: float, body: Body, terrain: Terrain, relief: Relief) -> None:
+    """A slope of steps has level footholds. Where they are not seen, surprises tell of them."""
+    view, run, rise, feet = relief.seen, margin(body, relief) * direction(terrain.slope), 0.0, 0
+    for leg in range(4 * (view.cell > 0)):
+        site = terrain.site[leg]
+        up = seen_at(view, site + run) - seen_at(view, site)
+        down = seen_at(view, site) - seen_at(view, site - run)
+        if abs(up - down) < tolerance(body, relief):
+            rise, feet = rise + (up + down) / 2, feet + 1
+    # Ground that is two thirds as steep as the feet's plane is that plane, and noise.
+    ramp = clip(1.5 * rise / (feet * inner(terrain.slope, run) + 1e-12), 0.0, 1.0) if feet else 1.0
+    relief.steps += blend(dt, body.time_scale) * (1 - ramp - relief.steps)
+    tilt = (1 - relief.steps) / (1 + (relief.doubt / (_AT_RISER * body.height)) ** 2)
+    slope = tilt * terrain.slope
+    upright = 1 / math.sqrt(1 + inner(slope, slope))
+    store(relief.normal, (-slope.real * upright, -slope.imag * upright, upright))
 
 
 @kernel
@@ -119,16 +177,13 @@ def _weigh_surprises(
     relief.falling = fading * min(relief.falling, most)
     relief.rise = DEVIATIONS * max(relief.rising, terrain.roughness / 2)
     relief.doubt = max(relief.startle, terrain.roughness / 2)
-    tilt = terrain.slope * (1 / (1 + (relief.doubt / (_AT_RISER * body.height)) ** 2))
-    upright = 1 / math.sqrt(1 + inner(tilt, tilt))
-    store(relief.normal, (-tilt.real * upright, -tilt.imag * upright, upright))
 
 
 @kernel
 def height_at(body: Body, terrain: Terrain, relief: Relief, leg: int, place: complex) -> float:
     """Of the surface, for this leg. Its encoders err alike at each landing, so on even ground its
     own last one tells most."""
-    height = expected_surface(terrain, leg, place)
+    height = felt_surface(terrain, leg, place)
     variance, noise = relief.doubt**2, (_PLAY * body.height / 4) ** 2
     own = terrain.landing_height[leg] + inner(terrain.slope, place - terrain.landing_site[leg])
     if terrain.landing_site[leg] != 0:
@@ -142,7 +197,11 @@ def height_at(body: Body, terrain: Terrain, relief: Relief, leg: int, place: com
             weight, total = weight + share, total + share * relief.height[mark]
         elif _AT_RISER < inner(offset, relief.way[mark]) < _TREAD and length(offset) < 2 * _TREAD:
             least = max(least, relief.height[mark] - _AT_RISER * body.height)
-    return max(total / weight, least)
+    height = total / weight
+    seen = support_at(body, relief, leg, place) - terrain.cover[leg] - height
+    if math.isfinite(seen):  # what sight adds is believed once it stands out from the map's error
+        height += relief.trust * seen**3 / (seen * seen + relief.map_error**2 + 1e-12)
+    return max(height, least)
 
 
 @kernel

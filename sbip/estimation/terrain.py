@@ -11,6 +11,7 @@ from sbip.estimation.records import (
 )
 from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
+from sbip_kernels.structs import Array, Complexes
 from sbip_kernels.vectors import (
     blend,
     clip,
@@ -45,6 +46,14 @@ def plane_height(terrain: Terrain, place: complex) -> float:
 
 @kernel
 def expected_surface(terrain: Terrain, leg: int, place: complex) -> float:
+    if terrain.sighted[leg]:
+        return terrain.foreseen[leg] - terrain.cover[leg]
+    return felt_surface(terrain, leg, place)
+
+
+@kernel
+def felt_surface(terrain: Terrain, leg: int, place: complex) -> float:
+    """As expected from the last footholds alone."""
     return _OWN_SHARE * (terrain.surface[leg] + inner(terrain.slope, place - terrain.site[leg])) + (
         1 - _OWN_SHARE
     ) * plane_height(terrain, place)
@@ -75,11 +84,15 @@ def map_terrain(
         terrain.lag[leg], terrain.elastic[leg] = fit.lag[leg], fit.rebound[leg] * compliance
         site, height = flat(row(estimate.foot, leg)), estimate.foot[leg, 2]
         load = body.weight / 4 if reading.ticks <= 2 else max(fit.smooth_load[leg], 0.0)
+        terrain.sighted[leg], terrain.foreseen[leg] = (
+            expectation.sighted[leg],
+            expectation.surface[leg],
+        )
         if not contacts.touching[leg]:
-            if (
-                expectation.contact[leg] >= 1
-                and height < terrain.surface[leg] + terrain.beyond[leg]
-            ):
+            known = terrain.surface[leg] + terrain.beyond[leg]
+            if terrain.sighted[leg]:
+                known = terrain.foreseen[leg] - terrain.cover[leg]
+            if expectation.contact[leg] >= 1 and height < known:
                 # It is lower still: the further the foot has searched, the further off.
                 usual = _SEARCH_MARGIN * body.height + compliance * body.weight
                 missed = max(_due_height(leg, site, terrain) - height - usual, 0.0)
@@ -122,6 +135,8 @@ def map_terrain(
 
 @kernel
 def _due_height(leg: int, site: complex, terrain: Terrain) -> float:
+    if terrain.sighted[leg]:
+        return terrain.foreseen[leg]
     return terrain.landing_height[leg] + inner(terrain.slope, site - terrain.site[leg])
 
 
@@ -137,23 +152,38 @@ def _land(leg: int, site: complex, height: float, drift: float, terrain: Terrain
 
 
 @kernel
-def _fit_plane(gain: float, body: Body, terrain: Terrain) -> None:
-    terrain.centre, terrain.level = 0j, total(terrain.surface) / 4
+def refit_plane(
+    sites: Complexes, heights: Array, slope: complex, gain: float, body: Body
+) -> tuple[complex, float, complex]:
+    """The centre and level of four points, and a slope moved by `gain` towards theirs."""
+    centre, level = 0j, total(heights) / 4
     for leg in range(4):
-        terrain.centre += terrain.site[leg] / 4
+        centre += sites[leg] / 4
     xx = yy = (_NARROWEST * body.height) ** 2
     xy, rise = 0.0, 0j
     for leg in range(4):
-        arm = terrain.site[leg] - terrain.centre
+        arm = sites[leg] - centre
         xx, xy, yy = xx + arm.real**2, xy + arm.real * arm.imag, yy + arm.imag**2
-        rise += arm * (terrain.surface[leg] - terrain.level - inner(terrain.fitted_slope, arm))
+        rise += arm * (heights[leg] - level - inner(slope, arm))
     change = complex(yy * rise.real - xy * rise.imag, xx * rise.imag - xy * rise.real)
-    fitted = shorten(terrain.fitted_slope + gain / (xx * yy - xy * xy) * change, _STEEPEST)
-    # Feet that bear more sink further, which tilts the plane over level ground.
+    return centre, level, shorten(slope + gain / (xx * yy - xy * xy) * change, _STEEPEST)
+
+
+@kernel
+def believed_slope(fitted: complex, body: Body, terrain: Terrain) -> complex:
+    """Feet that bear more sink further, which tilts their plane over level ground."""
     sinkage = total(terrain.compliance) / 4 * body.weight / 2
     tilt = min(sinkage / body.stance[0].real, _TILT_BY_PRINTS) ** 4
     steepness = inner(fitted, fitted) ** 2
-    terrain.fitted_slope, terrain.slope = fitted, fitted * (steepness / (steepness + tilt + 1e-30))
+    return fitted * (steepness / (steepness + tilt + 1e-30))
+
+
+@kernel
+def _fit_plane(gain: float, body: Body, terrain: Terrain) -> None:
+    terrain.centre, terrain.level, fitted = refit_plane(
+        terrain.site, terrain.surface, terrain.fitted_slope, gain, body
+    )
+    terrain.fitted_slope, terrain.slope = fitted, believed_slope(fitted, body, terrain)
     upright = (1 + inner(terrain.slope, terrain.slope)) ** -0.5
     store(terrain.normal, (-terrain.slope.real * upright, -terrain.slope.imag * upright, upright))
 

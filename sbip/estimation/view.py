@@ -10,11 +10,22 @@ from sbip.estimation.records import CELLS, POSES, Estimate, Reading, Trail, View
 from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
 from sbip_kernels.structs import Array
-from sbip_kernels.vectors import Triple, clip, direction, flat, moved, row, set_row, shorten, triple
+from sbip_kernels.vectors import (
+    Triple,
+    clip,
+    direction,
+    flat,
+    moved,
+    row,
+    set_row,
+    shorten,
+    triple,
+)
 
 OLDEST_MAP = 2.0  # s
 SPREAD = 3.0  # standard deviations, within which two heights are of one surface
 _CELL = 1 / 12  # of the height: about a foot's radius
+_CERTAIN = 3  # sightings of a cell: as many maps that end just short of it make it unknown
 _ROWS = 16  # at each tick
 _SAMPLED = 8  # cells apart, for a map's noise and its level
 
@@ -130,17 +141,30 @@ def _denoised(heights: Array, x: int, y: int, spread: float) -> float:
 
 
 @kernel
+def _borders_known(heights: Array, x: int, y: int) -> bool:
+    for i, j in ((x - 1, y), (x + 1, y), (x, y - 1), (x, y + 1)):
+        if math.isfinite(_at(heights, i, j)):
+            return True
+    return False
+
+
+@kernel
 def take_rows(heights: Array, view: View) -> bool:
     """True once the map is all in."""
     spread, rise = SPREAD * math.sqrt(2) * view.noise, view.rise - view.lift
     for j in range(view.south + view.rows_left - _ROWS, view.south + view.rows_left):
         for i in range(view.west, view.west + CELLS):
             x, y = _source(i, j, view)
-            new, old = _denoised(heights, x, y, spread) + rise, view.heights[j % CELLS, i % CELLS]
+            new, cell = _denoised(heights, x, y, spread) + rise, (j % CELLS, i % CELLS)
+            old = view.heights[cell]
             if math.isfinite(new):
-                view.heights[j % CELLS, i % CELLS] = (
-                    (new + old) / 2 if abs(new - old) < spread / 2 else new
-                )
+                agrees = abs(new - old) < spread / 2
+                view.heights[cell] = (new + old) / 2 if agrees else new
+                view.sightings[cell] = min(view.sightings[cell] * agrees + 1, _CERTAIN)
+            elif math.isfinite(old) and _borders_known(heights, x, y):
+                # Kept, every error in placing a map would widen the ground into its shadows.
+                view.sightings[cell] -= 1
+                view.heights[cell] = old if view.sightings[cell] > 0 else math.nan
     view.rows_left -= _ROWS
     return view.rows_left == 0
 

@@ -39,6 +39,7 @@ def loaded_leg(
     load, bearing = stride.weight / (4 * (1 - landing)), period * (1 - landing)
     load *= bearing / (bearing + stride.lag / 2)  # a damper bears the rest
     longest, travel = body.longest_leg - stride.stroke, speed * (bearing + transfer) / 2
+    travel += stride.leap / 2
     leg = math.sqrt(max(longest**2 - travel**2, (longest / 2) ** 2))
     leg = (
         leg * tallness
@@ -72,9 +73,10 @@ def weigh_stride(
     # A damper keeps a foot down after its load has gone, and soil keeps its print.
     rise = stride.clearance + stride.cover + springy * stride.lag / (stride.lag + transfer)
     rise += 2 / 3 * (trailing - leg)  # it must also shorten, to pass under its hip
+    rise += stride.step / 3  # the trunk climbs the rest
     middle = leg - sinkage - stride.clearance + rise / 2
     rise *= knee_lever(body, body.standing_leg) / knee_lever(body, middle)
-    way = speed * (period - CARRIED * swing / 2)
+    way = max(speed * (period - CARRIED * swing / 2), stride.leap)
     sweep, lift = 1.5 * way / swing - speed * (1 - CARRIED / 2), 3 * rise / swing
     heat = (12 * stride.swing_heat[0] * way**2 + 192 * stride.swing_heat[1] * rise**2) / swing**3
     heat += body.copper[knee] * (load * lever) ** 2 * (bearing - transfer / 3)

@@ -1,6 +1,7 @@
 """What the estimators may expect of each foot on the next tick."""
 
-from sbip.estimation.records import DriveModel, Estimate, Expectation, Terrain
+from sbip.estimation.records import DriveModel, Estimate, Expectation, Relief, Terrain
+from sbip.estimation.support import support_at, tolerance
 from sbip.planning.clock import is_standing
 from sbip.planning.gait import EARLIEST_LANDING, LATEST_RETRY, is_airborne
 from sbip.planning.records import FootState, Schedule, Setpoint, Swing
@@ -20,6 +21,7 @@ def expect(
     drives: DriveModel,
     estimate: Estimate,
     terrain: Terrain,
+    relief: Relief,
     schedule: Schedule,
     swing: Swing,
     setpoint: Setpoint,
@@ -36,6 +38,16 @@ def expect(
         expectation.contact[leg] = (
             clip((1 + _ALMOST) * descent - 1, -1.0, _ALMOST) if airborne else 1.0
         )
+        if airborne:
+            expectation.sighted[leg] = swing.sighted[leg]
+        elif state != FootState.SEARCHING and state != FootState.REACHING:
+            expectation.sighted[leg] = False
+        expectation.surface[leg], slack = swing.surface[leg], tolerance(body, relief)
+        if expectation.sighted[leg] and descent > 0:  # it may come down short of its foothold
+            height = estimate.foot[leg, 2]
+            under = support_at(body, relief, leg, flat(row(estimate.foot, leg)))
+            if abs(under - height) < abs(swing.surface[leg] - height) - slack:
+                expectation.surface[leg] = under
         expectation.unloading[leg] = state == FootState.UNLOADING or (airborne and descent < 0)
         # On four feet the whole-body controller keeps the plan's motion, but not always its forces.
         settled = is_standing(schedule.clock) and expectation.load[leg] > 0
@@ -53,6 +65,8 @@ def expect(
                 estimate.foot[leg, 2]
                 > swing.landing_height[leg] + terrain.cover[leg] / 2 + BURIED * body.height
             )
+        if swing.sighted[leg] and swing.surface[leg] < swing.rim[leg] - slack:
+            watched &= swing.velocity[leg, 2] >= 0  # down a step, it is the shin that is caught
         watched &= swinging and swing.crossing[leg] != 0
         way = direction(swing.target[leg] - flat(row(estimate.foot, leg)))
         expectation.speed[leg] = inner(flat(row(swing.velocity, leg)), way)

@@ -9,6 +9,7 @@ STANCE ⇄ SLIPPING, STANCE → SEARCHING    when it slides, or loses the ground
 
 from sbip.core.tuning import Tuning
 from sbip.estimation.records import Ahead, Contacts, Terrain
+from sbip.estimation.support import LEVEL
 from sbip.planning.clock import advance_clock, is_standing, start_walking
 from sbip.planning.records import Clock, FootState, Goal, Orders, Schedule, Stride
 from sbip.robot.body import Body
@@ -64,6 +65,10 @@ def advance_gait(
         stretched = norm(minus(centre, row(ahead.hip, leg))) > body.longest_leg
         overreached |= was == FootState.REACHING or (stretched and was == FootState.SEARCHING)
         state = next_state(was, lifts, progress, overreached, contacts, leg)
+        if terrain.sighted[leg] and state == FootState.STANCE and was == FootState.SWING:
+            # Well above the seen ground, it is the shin that has been felt.
+            aloft = ahead.foot[leg, 2] - terrain.foreseen[leg] > 2 * LEVEL * body.height
+            state = was if aloft and progress < 1 else state
         if state == FootState.RETRYING and was != state:
             in_the_air = progress * stride.swing + _retry_time(body, tuning)
             if in_the_air > _LONGEST_BALANCE * body.time_scale:

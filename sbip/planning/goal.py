@@ -5,7 +5,7 @@ from sbip.core.tuning import Tuning
 from sbip.estimation.records import Estimate, Reading, Relief, Terrain
 from sbip.estimation.relief import beyond
 from sbip.planning.clock import is_standing
-from sbip.planning.records import Goal, Headway, Orders, Schedule, Stride
+from sbip.planning.records import Floor, Goal, Headway, Orders, Outlook, Schedule, Stride
 from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
 from sbip_kernels.vectors import blend, clip, direction, flat, inner, length, shorten, total, triple
@@ -37,12 +37,15 @@ def govern(
     terrain: Terrain,
     relief: Relief,
     headway: Headway,
+    outlook: Outlook,
+    floor: Floor,
     stride: Stride,
     schedule: Schedule,
     goal: Goal,
 ) -> None:
     """Scale the command down to the top speed, keeping its curve, and bound its acceleration."""
     dt, velocity, yaw_rate = reading.dt, flat(triple(headway.asked)), headway.asked[2]
+    velocity = shorten(velocity, outlook.speed)
     speed = _hip_speed(body, velocity, yaw_rate)
     goal.moves = headway.effort * speed > 1e-3 * body.pace
     # Gaining speed takes some of the legs' reach, of which the top speed leaves none.
@@ -81,6 +84,8 @@ def govern(
         goal.lag += blend(dt, body.time_scale) * (feet - goal.footing * estimate.heading - goal.lag)
     goal.lag = shorten(goal.lag, _LEASH * body.height)
     wanted = goal.limited_velocity * estimate.heading + tuning.catch_up * goal.lag
+    if goal.moves:  # over the good ground, within a step
+        wanted += 1j * estimate.heading * floor.aside / (1.5 * body.time_scale)
     for leg in range(4):
         hip = flat(triple(estimate.position)) + body.stance[leg] * estimate.heading
         if relief.blocks[leg] > 0:

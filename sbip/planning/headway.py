@@ -28,6 +28,7 @@ REASONS: dict[int, str] = {
     Obstacle.SLOPE: "it has stopped: the slope is too steep",
     Obstacle.ICE: "it has stopped: the ground is too slippery",
     Obstacle.SOFT_GROUND: "it has stopped: the ground will not bear it",
+    Obstacle.DROP: "it has stopped: the ground ahead drops too far, or a gap in it is too wide",
     Obstacle.UNKNOWN: "it has stopped: something holds it back",
 }
 _LARGEST_COMMAND = 1e6
@@ -96,8 +97,9 @@ def _judge(
     relief: Relief,
     headway: Headway,
 ) -> None:
-    too_steep = headway.climb > _TOO_STEEP and terrain.roughness < _SMOOTH * body.height
-    too_steep |= headway.climb > _STEEP and is_sliding_back(body, terrain)
+    climb = (1 - relief.steps) * headway.climb
+    too_steep = climb > _TOO_STEEP and terrain.roughness < _SMOOTH * body.height
+    too_steep |= climb > _STEEP and is_sliding_back(body, terrain)
     if too_steep:
         headway.stalled += _HOPELESS * dt
     elif headway.progress < _STALLING:

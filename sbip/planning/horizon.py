@@ -9,7 +9,10 @@ import math
 from sbip.core.signals import GRAVITY
 from sbip.estimation.records import Ahead, Relief, Terrain
 from sbip.estimation.relief import height_at
+from sbip.estimation.support import level_of
+from sbip.estimation.view import seen_at
 from sbip.planning.clock import due_load, is_standing, steps_in, strides_in, support, time_for
+from sbip.planning.footholds import choose_foothold, leave_free
 from sbip.planning.gait import is_airborne
 from sbip.planning.goal import GRIP_SHARE, RIPPLE
 from sbip.planning.records import (
@@ -17,9 +20,11 @@ from sbip.planning.records import (
     NODES,
     ONE,
     Clock,
+    Floor,
     FootState,
     Goal,
     Horizon,
+    Outlook,
     Schedule,
     Stride,
     Swing,
@@ -34,6 +39,7 @@ from sbip_kernels.vectors import (
     clip,
     flat,
     inner,
+    length,
     minus,
     moved,
     rotate,
@@ -51,6 +57,8 @@ from wbc.records import Dynamics
 _STEPS_AHEAD = 2.6  # so that the step after next can mend the next
 _FIRST_INTERVAL, _COARSENING = 0.3, 0.25  # time scales; and more per unit of time ahead
 _SAME_EVENT = 0.03  # time scales
+_HOPELESS = 0.1  # the trust in a map, below which footholds are not chosen by it
+_LIFTED = 0.05  # of a swing
 _LEAST_LOAD = 0.02  # of a foot's full load: less needs no variables
 
 
@@ -61,6 +69,8 @@ def look_ahead(
     ahead: Ahead,
     terrain: Terrain,
     relief: Relief,
+    outlook: Outlook,
+    floor: Floor,
     goal: Goal,
     stride: Stride,
     schedule: Schedule,
@@ -70,9 +80,10 @@ def look_ahead(
 ) -> None:
     _place_nodes(body, schedule, horizon)
     _keep_command(body, ahead, terrain, goal, trunk, horizon)
-    _place_feet(body, ahead, terrain, relief, goal, stride, schedule, swing, horizon)
+    _place_feet(body, ahead, terrain, relief, outlook, goal, stride, schedule, swing, horizon)
     _swing_legs(body, dynamics, ahead, schedule, swing, horizon)
     horizon.standing, horizon.rest = is_standing(schedule.clock), goal.lag
+    horizon.sight = floor.sight
     sag = trunk.sag * ahead.heading
     error = add(attitude_error(dynamics.rotation, trunk), (sag.real, sag.imag, 0.0))
     store(horizon.attitude, times(-1.0, error))
@@ -178,9 +189,9 @@ def _keep_command(
             dt = time - horizon.time[k - 1]
             place += dt / 2 * (last + velocity)
             horizon.lean[k] = horizon.lean[k - 1] = (velocity - last) * (1 / (dt * GRAVITY)) - pull
-        height = trunk.height - ahead.position[2] + inner(terrain.slope, place)
+        height = trunk.height - ahead.position[2] + inner(trunk.slope, place)
         set_row(horizon.com, k, (place.real, place.imag, height))
-        set_row(horizon.velocity, k, (velocity.real, velocity.imag, inner(terrain.slope, velocity)))
+        set_row(horizon.velocity, k, (velocity.real, velocity.imag, inner(trunk.slope, velocity)))
         last = velocity
 
 
@@ -190,20 +201,23 @@ def _place_feet(
     ahead: Ahead,
     terrain: Terrain,
     relief: Relief,
+    outlook: Outlook,
     goal: Goal,
     stride: Stride,
     schedule: Schedule,
     swing: Swing,
     horizon: Horizon,
 ) -> None:
-    """Each lands where, in mid-stance, the ground's force will point at its hip."""
-    clock, com = schedule.clock, triple(ahead.com)
+    """Each lands where, in mid-stance, the ground's force will point at its hip, or on the best
+    seen ground near that."""
+    clock, com, step = schedule.clock, triple(ahead.com), horizon.footholds.step
     error = flat(triple(ahead.velocity)) - flat(row(horizon.velocity, 0))
     half_contact = clock.period * (1 - clock.landing + clock.transfer) / 2
     for leg in range(4):
         foot = minus(row(ahead.foot, leg), com)
         set_row(horizon.present, leg, foot)
         stance = complex(body.stance[leg].real, body.stance[leg].imag * stride.track)
+        step.leg, step.level, step.gropes = leg, level_of(leg, relief), outlook.gropes[leg] != 0
         for landing in range(LANDINGS):
             at = LANDINGS * leg + landing
             middle, k = horizon.landing_time[at] + half_contact, 0
@@ -211,15 +225,57 @@ def _place_feet(
                 k += 1
             place = flat(row(horizon.com, k))
             place += (middle - horizon.time[k]) * flat(row(horizon.velocity, k))
-            place += stance * ahead.heading * cmath.rect(1.0, goal.yaw_rate * middle)
+            turned = cmath.rect(1.0, goal.yaw_rate * middle)
+            step.hip = flat(com) + place + (flat(row(ahead.hip, leg)) - flat(com)) * turned
+            step.travel = half_contact * flat(row(horizon.velocity, k))
+            step.heading = ahead.heading * cmath.rect(1.0, goal.yaw_rate * horizon.landing_time[at])
+            place += stance * ahead.heading * turned
             place += half_contact * error - stride.height * horizon.lean[k]
             swinging = landing == 0 and is_airborne(schedule.state[leg])
+            leave_free(at, horizon.footholds)
             if swinging and swing.committed[leg]:
                 place = swing.target[leg] - flat(com)
+            elif relief.trust > _HOPELESS and (landing == 0 or _happens(at, horizon)):
+                usual = flat(com) + place
+                place = _on_seen_ground(at, usual, body, relief, schedule, swing, horizon) - flat(
+                    com
+                )
+            if landing == 0:
+                horizon.footholds.next_site[leg] = flat(com) + place
             height = height_at(body, terrain, relief, leg, flat(com) + place) + terrain.cover[leg]
-            if swinging and swing.state[leg] == schedule.state[leg]:
+            settled = swing.committed[leg] or not swing.sighted[leg]
+            if swinging and swing.state[leg] == schedule.state[leg] and settled:
                 height = swing.landing_height[leg]
             set_row(horizon.site, at, (place.real, place.imag, height - com[2]))
+
+
+@kernel
+def _happens(at: int, horizon: Horizon) -> bool:
+    return 0 <= horizon.landing_time[at] <= horizon.time[horizon.nodes - 1]
+
+
+@kernel
+def _on_seen_ground(
+    at: int,
+    usual: complex,
+    body: Body,
+    relief: Relief,
+    schedule: Schedule,
+    swing: Swing,
+    horizon: Horizon,
+) -> complex:
+    """The trunk is made ready for a foothold, so the sooner that is, the more a change costs."""
+    step, leg, inertia = horizon.footholds.step, at // LANDINGS, 0.0
+    step.aimed = horizon.footholds.next_site[leg]
+    if at % LANDINGS == 0 and length(step.aimed - usual) < body.height:
+        inertia = max(schedule.clock.period / (horizon.landing_time[at] + 1e-3) - 1, 0.0) ** 2
+    if at % LANDINGS == 0 and is_airborne(schedule.state[leg]):
+        step.aimed = swing.target[leg] if swing.state[leg] == schedule.state[leg] else step.aimed
+        inertia = math.inf if schedule.progress[leg] > _LIFTED else inertia
+    site = choose_foothold(at, usual, inertia, body, relief, horizon.footholds)
+    height = seen_at(relief.seen, site)
+    step.level = height if math.isfinite(height) else step.level
+    return site
 
 
 @kernel

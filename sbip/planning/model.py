@@ -197,6 +197,8 @@ def rotate_trunk(
             rows[MOMENTUM + axis, ONE] = ahead.angular_momentum[axis]
         return
     last, dt = here - NODE_ROWS, horizon.time[k] - horizon.time[k - 1]
+    # A tilt that follows seen ground goes on changing for a while.
+    foreseen = horizon.sight * math.exp(-horizon.time[k] / (2 * body.time_scale))
     for axis in range(3):
         now, then = here + axis, last + axis
         set_line(rows, now + MOMENTUM, 1.0, rows, then + MOMENTUM)
@@ -207,7 +209,7 @@ def rotate_trunk(
         add_line(model.arm, axis, dt * dt / 6, rows, now + MOMENT)
         model.arm[axis, ONE] -= horizon.leg_turning[k, axis] - horizon.leg_turning[k - 1, axis]
         set_line(rows, now + ATTITUDE, 1.0, rows, then + ATTITUDE)
-        rows[now + ATTITUDE, ONE] -= dt * horizon.spin[axis] * (axis == 2)
+        rows[now + ATTITUDE, ONE] -= dt * horizon.spin[axis] * (1.0 if axis == 2 else foreseen)
     for j in range(3):
         spin = spin_from(AXES[j], k, body, dynamics, horizon)
         for axis in range(3):

@@ -36,6 +36,7 @@ from sbip.planning.records import (
     Solution,
     Weights,
 )
+from sbip.planning.seen_terms import hip_clearance, seen_foothold
 from sbip.robot.body import Body
 from sbip.robot.kinematics import joints_for, of_leg, place_leg, step_towards
 from sbip_kernels.compiled import kernel
@@ -61,8 +62,6 @@ from sbip_kernels.vectors import (
     unrotate,
 )
 from wbc.records import Dynamics
-
-_MOST_LOAD = 2.5  # times the gait's share: more would throw the robot off its feet
 
 
 @kernel
@@ -121,6 +120,8 @@ def pose_program(
         for leg in range(4):
             if horizon.down[4 * k + leg]:
                 _stretch(k, leg, body, weights, dynamics, ahead, horizon, model, program)
+        for leg in range(4 * (k > 0 and horizon.sight > 0)):
+            hip_clearance(k, leg, body, weights, ahead, relief, horizon, model, program)
         if k > 0:
             span += weights.capture * (k == last)
             terms.track_trunk(k, span, body, weights, dynamics, ahead, horizon, model, program)
@@ -165,6 +166,7 @@ def _stand(
             model,
             program,
         )
+        seen_foothold(k, leg, body, weights, ahead, horizon, model, program)
         set_row(model.angles, leg, of_leg(body.standing, 0, leg, body))
     elif k == 0:
         set_row(model.angles, leg, of_leg(dynamics.q, 7, leg, body))
@@ -201,9 +203,8 @@ def _stand(
 
     if landing < 0 and state != FootState.STANCE and state != FootState.UNLOADING:
         friction *= terms.SLIDING_GRIP
-    most = _MOST_LOAD * max(horizon.load[at], horizon.room[at] / 2)
     cone = terms.cone_axes(triple(relief.normal), ahead.heading * ahead_by)
-    terms.friction_cone(at, cone, friction, most * ahead.mass / body.mass, body, model, program)
+    terms.friction_cone(at, cone, friction, body, ahead, horizon, model, program)
 
     before, departure, dt = -1, (0.0, 0.0, 0.0), tuning.replan_period
     if k > 0:

@@ -24,6 +24,7 @@ NODES = 14
 LANDINGS = 2  # the most that one foot makes within the MPC's horizon
 WIDTH = 96  # of a row: a coefficient for each of the QP's variables, then a constant
 ONE = WIDTH - 1
+BLOCKS = 6  # of seen ground, along a swing
 COSTS, BOUNDS, HELD = 512, 640, 96  # the most squares and bounds in a QP, and that it may be at
 # Where a node's rows begin. All are in world axes; the CoM is from its present place.
 COM, VELOCITY, ATTITUDE, MOMENTUM, FORCE, MOMENT = range(0, 18, 3)
@@ -52,6 +53,8 @@ class Obstacle(IntEnum):
     ICE = 3
     SOFT_GROUND = 4
     UNKNOWN = 5
+    DROP = 6
+    UNSEEN = 7
 
 
 class Orders(Struct):
@@ -96,6 +99,22 @@ class Headway(Struct):
     asked_then: Vector
 
 
+class Outlook(Struct):
+    """The seen ground along each foot's way."""
+
+    way: complex  # in the heading frame
+    turn: int  # the foot that is to be looked at next
+    braking: float
+    obstacle: Annotated[Integers, 4]
+    room: PerFoot  # before that, from the foot's standing place
+    step: PerFoot  # the tallest that is near, up or down
+    leap: PerFoot  # the longest stretch near with no foothold
+    fastest: PerFoot  # for the steps
+    gropes: FootFlags  # it may land on unknown ground
+    speed: float  # from which the robot can slow in time for all of those
+    refusal: int  # an Obstacle
+
+
 class Stride(Struct):
     chosen_at: float
     shape: Annotated[Array, 4]  # the logarithms of its period, landing, transfer and tallness
@@ -117,6 +136,8 @@ class Stride(Struct):
     lag: float
     cover: float
     friction: float
+    step: float  # as in Outlook, as is the next
+    leap: float
     stroke: float  # that a leg keeps in hand, to reach down with
     error: float  # of the velocity, that the next steps are expected to catch
     foot_mass: Annotated[Array, 2]  # forward and upward, with the rotors as learned
@@ -146,6 +167,23 @@ class Schedule(Struct):
     idle: float  # seconds since there was a reason to step
 
 
+class Hurdles(Struct):
+    """Swings over seen steps. A complex number is along a foot's way, and up."""
+
+    planned: FootFlags
+    way: FootPoints
+    count: Annotated[Integers, 4]
+    blocks: Annotated[Array, 4, BLOCKS, 3]  # where each begins and ends, and its top
+    first: FootPoints  # the acceleration now, and at the landing
+    last: FootPoints
+    # Of the swing in hand:
+    progress: float
+    left: float
+    facing: float  # the cosine from its way to the heading
+    hip: complex
+    hip_travel: complex
+
+
 class Swing(Struct):
     position: FootVectors  # of the bottom of the foot
     velocity: FootVectors
@@ -162,6 +200,10 @@ class Swing(Struct):
     riser_way: FootPoints  # the way that a blocked foot was going
     edge: PerFoot  # its height when it was last against the riser
     over: FootFlags  # whether it has got over that edge
+    rim: PerFoot  # the height of the ground at its start
+    sighted: FootFlags  # the target is on seen ground
+    surface: PerFoot  # the undeformed height there
+    hurdles: Hurdles
 
 
 class Trunk(Struct):
@@ -174,6 +216,43 @@ class Trunk(Struct):
     sag: complex  # the integral of the error in roll and pitch, which the MPC aims beyond
     height: float
     climb: float
+    slope: complex  # of the ground that it follows
+
+
+class Step(Struct):
+    """One that a foothold is being chosen for. Places are in the world."""
+
+    leg: int
+    heading: complex
+    level: float  # the seen height that the foot comes from
+    hip: complex  # in mid-stance
+    travel: complex  # from there to the lift-off
+    aimed: complex  # where the foot was last meant to land
+    gropes: bool
+
+
+class Footholds(Struct):
+    """What the seen ground allows of each landing."""
+
+    step: Step
+    room: Annotated[Array, 4 * LANDINGS, 4]  # to move in: ahead, left, behind and right
+    shin_room: Annotated[Array, 4 * LANDINGS]  # from a riser
+    shin_share: Annotated[Array, 4 * LANDINGS]  # of a move of the hip, that the shin follows there
+    aside: Annotated[Array, 4 * LANDINGS]  # how far to the left of Raibert's it is
+    next_site: FootPoints  # in the world
+
+
+class Floor(Struct):
+    """The plane of the ground under the hips."""
+
+    laid_at: float
+    sight: float  # the share of the next footholds that are on ground that is seen and believed
+    aside: float  # how far to the left the good ground lies
+    place: FootPoints
+    height: PerFoot
+    centre: complex
+    level: float
+    slope: complex
 
 
 class Horizon(Struct):
@@ -195,6 +274,7 @@ class Horizon(Struct):
     landing_time: Annotated[Array, 4 * LANDINGS]  # negative where there is none
     site: Annotated[Array, 4 * LANDINGS, 3]  # Raibert's foothold, on the undeformed surface
     present: FootVectors  # likewise, where each foot stands
+    footholds: Footholds
     # What the legs' own motion adds to the trunk's:
     leg_velocity: Annotated[Complexes, NODES]  # the CoM's less the base's
     leg_momentum: Annotated[Array, NODES, 3]
@@ -202,6 +282,7 @@ class Horizon(Struct):
     attitude: Vector  # now, as a rotation vector from the wanted one
     spin: Vector  # wanted
     standing: bool
+    sight: float  # as in Floor
     rest: complex  # where the CoM is then to stay
     remainder: Annotated[Array, NODES, 3]  # of the ground's moment, that linearising leaves out
 
@@ -232,6 +313,9 @@ class Weights(Struct):
     joint_range: float
     knee_speed: float
     reach: float
+    edge: float  # a foothold's, of seen ground that it can stand on
+    shin: float  # into a seen riser
+    hip_clearance: float  # too low over seen ground for a foot to pass
 
 
 class Program(Struct):
@@ -312,12 +396,14 @@ class Planning(Struct):
     """All zeros takes up the robot as it stands."""
 
     headway: Headway
+    outlook: Outlook
     stride: Stride
     goal: Goal
     schedule: Schedule
     swing: Swing
     trunk: Trunk
     horizon: Horizon
+    floor: Floor
     plan: Plan
     setpoint: Setpoint
 

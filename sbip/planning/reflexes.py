@@ -85,12 +85,12 @@ def climb_riser(leg: int, progress: float, body: Body, ahead: Ahead, swing: Swin
         speed = max(inner(flat(row(ahead.foot_velocity, leg)), way), 0.0)
         trunk = max(inner(flat(triple(ahead.velocity)), way), 0.0)
         speed += _PRESSING_SPEED * body.pace + _PRESSING_WITH * trunk
-    _set_along(swing.position, leg, way, aim)
-    _set_along(swing.velocity, leg, way, speed)
-    _set_along(swing.acceleration, leg, way, 0.0)
+    set_along(swing.position, leg, way, aim)
+    set_along(swing.velocity, leg, way, speed)
+    set_along(swing.acceleration, leg, way, 0.0)
 
 
 @kernel
-def _set_along(vectors: Array, leg: int, way: complex, value: float) -> None:
+def set_along(vectors: Array, leg: int, way: complex, value: float) -> None:
     level = flat(row(vectors, leg))
     set_level(vectors, leg, level + (value - inner(level, way)) * way)

@@ -7,7 +7,7 @@ from sbip.core.tuning import Tuning
 from sbip.estimation.records import Ahead, DriveModel, Relief, Terrain
 from sbip.estimation.relief import DEVIATIONS
 from sbip.planning.economy import Shape, loaded_leg, weigh_stride
-from sbip.planning.records import Goal, Orders, Schedule, Stride
+from sbip.planning.records import Goal, Orders, Outlook, Schedule, Stride
 from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
 from sbip_kernels.structs import Array
@@ -21,6 +21,7 @@ _LOWEST = 0.9  # of the tallest stance
 _MOST_FLIGHT = 0.7  # the latest landing of a trot, as a share of the stride
 _WIDEST = 1.25  # of the standing track
 _STEADY_ERROR = 0.03  # of the pace: what real sensors leave
+_STEP_MISS = 0.1  # of a seen step: how far from its plan the trunk may be while it takes that
 # Of the height:
 _CLEARANCE = 0.1  # above ground that is known: what a swing may miss its path by
 _STROKE = 0.07  # that a leg keeps in hand there, and as much again for a drop
@@ -35,6 +36,7 @@ def choose_stride(
     ahead: Ahead,
     terrain: Terrain,
     relief: Relief,
+    outlook: Outlook,
     goal: Goal,
     schedule: Schedule,
     stride: Stride,
@@ -42,6 +44,11 @@ def choose_stride(
     first, clock = stride.swing == 0, schedule.clock
     elapsed = 1e9 if first else ahead.time - stride.chosen_at
     stride.chosen_at = ahead.time
+    easing = 1 - blend(elapsed, 4 * body.time_scale)
+    stride.step, stride.leap = easing * stride.step, easing * stride.leap
+    for leg in range(4):
+        stride.step = max(stride.step, relief.trust * outlook.step[leg])
+        stride.leap = max(stride.leap, outlook.leap[leg])
     _take_stock(elapsed, body, tuning, drives, ahead, terrain, relief, goal, stride)
     speed = max(goal.hip_speed, length(flat(triple(ahead.velocity))) * clock.walking)
     if first:
@@ -68,11 +75,12 @@ def choose_stride(
     stride.period, stride.landing, stride.transfer, _ = shape
     stride.swing = stride.period * stride.landing - stride.transfer
     sideways = abs((flat(triple(ahead.velocity)) * ahead.heading.conjugate()).imag)
-    wider = relief.doubt + max(sideways, goal.error) * body.time_scale / 2
+    wider = relief.doubt + 2 * _STEP_MISS * stride.step
+    wider += max(sideways, goal.error) * body.time_scale / 2
     stride.track = min(clock.width + wider / abs(body.stance[0].imag), max(clock.width, _WIDEST))
-    leg, sinkage, springy = loaded_leg(body, tuning, stride, speed, shape)
+    standing, sinkage, springy = loaded_leg(body, tuning, stride, speed, shape)
     splay = abs(body.stance[0].imag) * stride.track - abs(body.hip[0, 1])
-    upright = math.sqrt(max(leg**2 - splay**2, leg**2 / 4)) if tuning.walking_height == 0 else leg
+    upright = math.sqrt(max(standing**2 - splay**2 * (tuning.walking_height == 0), standing**2 / 4))
     stride.height = upright - springy + body.foot_radius - body.hip_height
     if not clock.walking:
         firm = body.height if tuning.walking_height == 0 else tuning.walking_height
@@ -137,11 +145,13 @@ def _take_stock(
     if tuning.step_height > 0:
         startled = relief.startle > tuning.step_height / 8
         stride.clearance = max(tuning.step_height, stride.clearance * startled)
+    stride.clearance += _STEP_MISS * stride.step
     stroke = _STROKE * body.height
     stroke += min(max(relief.falling, relief.doubt / DEVIATIONS), stroke)
     stroke /= 1 + total(relief.blocks)  # at a riser it is height that is needed
+    stroke = max(stroke, _STEP_MISS * stride.step)
     stride.stroke = max(stroke, terrain.unfelt * (body.longest_leg - body.standing_leg))
-    stumble = relief.doubt / (DEVIATIONS * body.time_scale)
+    stumble = (relief.doubt / DEVIATIONS + 2 * _STEP_MISS * stride.step) / body.time_scale
     stride.error = norm((_STEADY_ERROR * body.pace, goal.error / 2, stumble))
 
 

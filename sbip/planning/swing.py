@@ -1,7 +1,7 @@
 """A swing foot's path: up out of the ground, across above it, and down with speed.
 
 Each part is a cubic, which takes the least heat. All are fitted afresh at every tick, so the
-foothold and the timing may change on the way.
+foothold and the timing may change on the way. Over seen steps, `hurdles` plans the path.
 """
 
 import math
@@ -9,9 +9,11 @@ import math
 from sbip.core.tuning import Tuning
 from sbip.estimation.records import Ahead, Relief, Terrain
 from sbip.estimation.relief import DEVIATIONS, height_at, highest_barrier
+from sbip.estimation.support import is_seen
 from sbip.planning.economy import CARRIED
 from sbip.planning.expectation import BURIED
 from sbip.planning.gait import is_airborne
+from sbip.planning.hurdles import along_hurdles, plan_hurdles, take_hurdles
 from sbip.planning.records import FootState, Plan, Schedule, Stride, Swing
 from sbip.planning.reflexes import climb_riser, meet_riser, reach_down
 from sbip.robot.body import Body
@@ -40,9 +42,11 @@ def move_swing(
 ) -> None:
     duration, trunk = schedule.swing_time, flat(triple(ahead.velocity))
     carried = CARRIED * min(2 * length(trunk) / stride.top_speed, 1.0) * trunk
+    carried *= max(1 - 3 * (stride.step + stride.leap) / body.height, 0.0)  # it would overshoot
     for leg in range(4):
         state, progress = schedule.state[leg], schedule.progress[leg]
         changed, swing.state[leg] = state != swing.state[leg], state
+        swing.hurdles.planned[leg] &= not changed
         if not is_airborne(state):
             swing.committed[leg] = False
             continue
@@ -53,7 +57,7 @@ def move_swing(
             _lift(leg, body, ahead, terrain, relief, stride, swing)
         elif changed:
             meet_riser(leg, progress, body, tuning, ahead, terrain, swing)
-        left = (1 - progress) * duration
+        left, speed = (1 - progress) * duration, stride.landing_speed
         if changed or ahead.time - plan.made_at < 1.5 * ahead.dt:
             if not swing.committed[leg]:
                 hip = flat(row(ahead.hip, leg)) + left * trunk
@@ -61,13 +65,20 @@ def move_swing(
                     plan.foothold[leg] - hip, _FURTHEST * body.longest_leg
                 )
             _survey(leg, body, terrain, relief, stride, swing)
+            if relief.seen.cell > 0 and state == FootState.SWING:
+                plan_hurdles(leg, progress, left, carried, speed, body, ahead, relief, plan, swing)
         swing.committed[leg] |= progress > 1 - _SOONEST
 
+        if swing.hurdles.planned[leg] and progress < 1 - _SOONEST:
+            position, velocity = along_hurdles(leg, left, ahead.dt, carried, speed, swing)
+            _cross(leg, left, _SOONEST * duration, carried, body, ahead, stride, swing)
+            take_hurdles(leg, position, velocity, swing)
+            continue
         top, landing = swing.top[leg], swing.landing_height[leg]
         if state == FootState.RETRYING and swing.over[leg]:
             top = min(top, swing.edge[leg] + _ABOVE_EDGE * body.height)
         top = min(top, ahead.hip[leg, 2] - _FOLDED * body.folded_leg - body.foot_radius)
-        _rise_and_land(leg, top, landing, stride.landing_speed, progress, duration, ahead.dt, swing)
+        _rise_and_land(leg, top, landing, speed, progress, duration, ahead.dt, swing)
         # A buried foot that moves sideways drags.
         soon = swing.position[leg, 2] + _CROSSING * duration * swing.velocity[leg, 2]
         swing.crossing[leg] |= soon >= min(swing.hurdle[leg], top) or progress > _CROSSING
@@ -92,7 +103,7 @@ def _lift(
     set_level(swing.velocity, leg, flat(row(ahead.foot_velocity, leg)))
     set_row(swing.acceleration, leg, (0.0, 0.0, 0.0))
     swing.start[leg], swing.crossing[leg] = flat(row(ahead.foot, leg)), False
-    rim = terrain.surface[leg] + terrain.cover[leg] + relief.wading[leg]
+    rim = swing.rim[leg] = terrain.surface[leg] + terrain.cover[leg] + relief.wading[leg]
     swing.top[leg] = rim + stride.clearance
     swing.hurdle[leg] = rim + min(relief.rise, stride.clearance) / DEVIATIONS - BURIED * body.height
     # Heat is least if the rise and the fall share the time as their roots: go half way there.
@@ -108,6 +119,10 @@ def _survey(
     start, target = swing.start[leg], swing.target[leg]
     surface = height_at(body, terrain, relief, leg, target)
     swing.landing_height[leg] = surface + (terrain.cover[leg] + relief.wading[leg]) / 2
+    swing.surface[leg] = surface + terrain.cover[leg]
+    swing.sighted[leg] = relief.trust > 0.5 and is_seen(relief.seen, target)
+    if swing.sighted[leg]:  # a long swing lags its path
+        swing.landing_height[leg] -= stride.step / 30
     over = min(stride.clearance, _ABOVE_EDGE * body.height)
     barrier = highest_barrier(body, relief, start, target) + _ABOVE_EDGE * body.height
     if barrier > -math.inf:

@@ -8,6 +8,7 @@ import math
 from sbip.core.tuning import Tuning
 from sbip.estimation.records import Ahead, Relief, Terrain
 from sbip.estimation.relief import beyond
+from sbip.estimation.support import LEVEL
 from sbip.planning.economy import knee_lever
 from sbip.planning.goal import GRIP_SHARE, RIPPLE
 from sbip.planning.model import AXES, spin_from
@@ -40,6 +41,8 @@ from wbc.records import Dynamics
 SLIDING_GRIP = 0.6  # of the friction, for a foot that slides or is not yet felt
 _INSIDE = 0.9 * math.sqrt(0.5)  # a pyramid whose edges keep a tenth from the cone
 _LEAST_PRESS = 0.05  # of its share: a foot that is let go of may not stay where it is
+_STEADY_PRESS = 0.3  # more, on seen ground
+_MOST_LOAD = 2.5  # times the gait's share: more would throw the robot off its feet
 _SWEEP = 2 / 3  # a cubic's mean speed over its peak
 _ONTO = 0.25  # of the height: how far beyond a riser a foot gets, once it has climbed it
 _FIXED = 1e4  # the weight that pins a foothold
@@ -58,6 +61,7 @@ def weigh(body: Body, tuning: Tuning, weights: Weights) -> None:
     weights.load, weights.shear, weights.force_rate = effort, effort / 5, effort / 20
     weights.foothold = tuning.foothold_weight / 4
     weights.torque, weights.joint_range, weights.knee_speed, weights.reach = 10, 10, 1 / 3, 100
+    weights.edge, weights.shin, weights.hip_clearance = 1000, 100, 30
 
 
 @kernel
@@ -115,16 +119,26 @@ def track_trunk(
 
 @kernel
 def friction_cone(
-    at: int, axes: Frame, friction: float, most: float, body: Body, model: Model, program: Program
+    at: int,
+    axes: Frame,
+    friction: float,
+    body: Body,
+    ahead: Ahead,
+    horizon: Horizon,
+    model: Model,
+    program: Program,
 ) -> None:
-    """And the normal force, which is at most `most` weights."""
+    """And the normal force. The limits of seen ground are not to be met by a hop or a drop."""
     first, force = model.force_variable[at], times(1 / body.weight, row(model.force, at))
+    least = (_LEAST_PRESS + horizon.sight * _STEADY_PRESS) * force[2]
+    most = (_MOST_LOAD - horizon.sight / 2) * max(horizon.load[at], horizon.room[at] / 2)
+    most *= ahead.mass / body.mass
     for face in range(4):
         way = moved(times(friction, axes[2]), axes[face // 2], 1.0 if face % 2 else -1.0)
         take_variables(way, first, dot(way, force), program)
         bound(0.0, math.inf, math.inf, program)
     take_variables(axes[2], first, dot(axes[2], force), program)
-    bound(min(_LEAST_PRESS * force[2], most / 2), most, math.inf, program)
+    bound(min(least, most / 2), most, math.inf, program)
 
 
 @kernel
@@ -220,9 +234,8 @@ def leg_length(
     """A leg's range, its knee's speed, and the work of its stroke into the ground."""
     rows, here = model.rows, NODE_ROWS * k + LEG_LENGTH + leg
     set_line(program.row, 0, 1 / body.height, rows, here)
-    longest = max(
-        body.longest_leg, rows[LEG_LENGTH + leg, ONE] * (horizon.landing[4 * k + leg] < 0)
-    )
+    longest = body.longest_leg - (not continued) * horizon.sight * LEVEL / 2 * body.height
+    longest = max(longest, rows[LEG_LENGTH + leg, ONE] * (horizon.landing[4 * k + leg] < 0))
     bound(body.shortest_leg / body.height, longest / body.height, weights.reach, program)
     if continued:
         dt = (horizon.time[k] - horizon.time[k - 1]) / body.time_scale

@@ -1,13 +1,13 @@
-"""The trunk's height and attitude, which follow the feet's plane and the asked pose."""
+"""The trunk's height and attitude, which follow the ground and the asked pose."""
 
 import cmath
 import math
 
 from sbip.core.tuning import Tuning
 from sbip.estimation.records import Ahead, Terrain
-from sbip.estimation.terrain import plane_height
+from sbip.estimation.terrain import believed_slope, plane_height
 from sbip.planning.gait import is_airborne
-from sbip.planning.records import Goal, Orders, Schedule, Stride, Trunk
+from sbip.planning.records import Floor, Goal, Orders, Schedule, Stride, Trunk
 from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
 from sbip_kernels.structs import Array
@@ -45,6 +45,7 @@ def aim_trunk(
     goal: Goal,
     stride: Stride,
     schedule: Schedule,
+    floor: Floor,
     trunk: Trunk,
 ) -> None:
     dt, pose = ahead.dt, orders.pose
@@ -54,13 +55,21 @@ def aim_trunk(
         trunk.tilt[0], trunk.tilt[1] = math.atan2(up[1], up[2]), -math.asin(clip(up[0], -1.0, 1.0))
     _steer(body, ahead, goal, schedule, trunk)
 
-    slope = terrain.slope * ahead.heading.conjugate()
+    here, seen = flat(triple(ahead.position)), believed_slope(floor.slope, body, terrain)
+    ground = plane_height(terrain, here)
+    ground += floor.sight * (floor.level + inner(seen, here - floor.centre) - ground)
+    trunk.slope = terrain.slope + floor.sight * (seen - terrain.slope)
+    # On seen steps the legs need all their range, and the MPC keeps them within it.
+    stepped = floor.sight * min(3 * stride.step / body.height, 1.0)
+    slope = trunk.slope * ahead.heading.conjugate()
     scale = _MOST_TILT / max(norm((pose[1], pose[2], pose[3])), _MOST_TILT)
     roll, pitch, yaw = scale * pose[1], scale * pose[2], scale * pose[3]
     incline = clip(math.atan(slope.real), -_STEEPEST_FOLLOWED, _STEEPEST_FOLLOWED)
+    incline *= tuning.pitch_with_slope
+    incline += stepped * (math.atan(slope.real) - incline)
     wanted = (
         tuning.roll_with_slope * math.atan(slope.imag) + roll,
-        -tuning.pitch_with_slope * incline + pitch,
+        -incline + pitch,
         0.0 if schedule.clock.walking else yaw,
     )
     rate = _EASING / body.time_scale
@@ -72,15 +81,15 @@ def aim_trunk(
     error = flat(attitude_error(dynamics.rotation, trunk)) * ahead.heading.conjugate()
     trunk.sag = shorten(trunk.sag + dt * tuning.catch_up * error, _LEASH / 2)
 
-    height = plane_height(terrain, flat(triple(ahead.position))) + stride.height
+    height = ground + stride.height
     height += clip(pose[0], _LOWEST_POSE * stride.height, _HIGHEST_POSE * body.height)
     drop = body.longest_leg + body.foot_radius - body.hip_height
     drop *= 1 - _SLANT * (abs(yaw) + math.hypot(pitch, roll))
     for leg in range(4):
         if not is_airborne(schedule.state[leg]):
             hip_rise = inner(complex(-wanted[1], wanted[0]), body.stance[leg])
-            height = min(height, ahead.foot[leg, 2] - hip_rise + drop)
-    uphill = inner(terrain.slope, flat(triple(ahead.velocity)))
+            height = min(height, ahead.foot[leg, 2] - hip_rise + drop * (1 + stepped))
+    uphill = inner(trunk.slope, flat(triple(ahead.velocity)))
     pull = rate * rate * (height - trunk.height) + 2 * rate * uphill
     trunk.climb = (trunk.climb + dt * pull) / (1 + 2 * rate * dt)
     trunk.height += dt * trunk.climb

@@ -9,7 +9,16 @@ import pinocchio as pin
 from sbip.core.signals import GRAVITY
 from sbip.robot import Robot
 from sbip.robot.motors import copper_losses
-from sbip_kernels.structs import Array, FootPoints, FootVectors, Integers, Matrix, PerJoint, Struct
+from sbip_kernels.structs import (
+    Array,
+    FootPoints,
+    FootVectors,
+    Integers,
+    Matrix,
+    PerFoot,
+    PerJoint,
+    Struct,
+)
 
 _STOP_MARGIN = 0.08  # rad that a joint keeps from its stops
 _RAISED = 0.3  # of the height: a foot that steps onto a kerb
@@ -46,6 +55,11 @@ class Body(Struct):
     folded_leg: float  # the shortest that a swing has time for
     straight_leg: float  # the thigh and the shank together
     raised_reach: Annotated[Array, 4, 2]  # of a raised foot, behind and before its standing place
+    knee_way: PerFoot  # 1 if it points forward, -1 if back
+    overhang: float  # of the trunk, beyond the standing feet
+    tallest_step: float  # that is taken when it is seen, up or down
+    longest_leap: float  # from one seen foothold to the next
+    climbing: float  # the most speed times a seen step's height
     lift_speed: float  # of a foot, upward and forward, at the joints' speed limits
     swing_speed: float
     swing_acceleration: float  # of a foot, forward, at the torque limits
@@ -86,6 +100,16 @@ def describe_body(robot: Robot, rate: float, body: Body) -> None:
     _describe_joints(robot, body)
     _describe_links(robot, body.links)
     _describe_legs(robot, body)
+    _describe_steps(robot, body)
+
+
+def _describe_steps(robot: Robot, body: Body) -> None:
+    """What the legs' lengths allow, or else their speeds. The shares are from trials."""
+    rise, way = body.lift_speed * body.time_scale, body.swing_speed * body.time_scale
+    body.tallest_step = min(0.7 * body.longest_leg, 0.8 * rise)
+    body.longest_leap = min(1.3 * body.height, way / 2)
+    body.climbing = min(0.22 * body.pace * body.height, rise * body.lift_speed / 7)
+    body.overhang = max(abs(robot.trunk[:, 0]).max() - body.stance[0].real, 0.0)
 
 
 def _describe_joints(robot: Robot, body: Body) -> None:
@@ -189,6 +213,9 @@ def _describe_legs(robot: Robot, body: Body) -> None:
         )
         axis = axis[3:, 4 + side]
         body.hip[leg] = origin + axis * (axis @ (data.oMi[hip].translation - origin)) - q[:3]
+        knee = data.oMi[int(robot.leg_joints[leg, 2]) + 2].translation
+        ends = data.oMi[hip].translation + data.oMf[frames[leg]].translation
+        body.knee_way[leg] = math.copysign(1, knee[0] - ends[0] / 2)
     body.hip_height = body.hip[:, 2].mean()
     side, hip = (robot.leg_joints[0, :2] + 2).tolist()
     arm = data.oMf[frames[0]].translation - data.oMi[side].translation

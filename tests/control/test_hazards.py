@@ -154,8 +154,8 @@ def test_giving_up_and_the_top_speed_do_not_compound(effort, top_speed, speed):
     p = r.planning
     r.orders.may_step = p.schedule.clock.walking = True
     r.reading.dt, r.terrain.friction, p.stride.swing, p.headway.asked[0] = 0.01, 0.7, 0.2, 1.0
-    p.headway.effort, p.stride.top_speed = effort, top_speed
+    p.headway.effort, p.stride.top_speed, p.outlook.speed = effort, top_speed, np.inf
     known = r.body, r.tuning, r.orders, r.reading, r.estimate, r.terrain
     for _ in range(300):
-        govern(*known, r.relief, p.headway, p.stride, p.schedule, p.goal)
+        govern(*known, r.relief, p.headway, p.outlook, p.floor, p.stride, p.schedule, p.goal)
     assert p.goal.limited_velocity == pytest.approx(speed)

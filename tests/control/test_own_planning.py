@@ -47,7 +47,8 @@ def test_each_weight_changes_the_plan_and_outlasts_a_reset_and_a_copy():
     scenario, _, observations = recorded(False)
     driver = controller(scenario)
     usual = answers(driver, observations[:200])
-    for name in driver.weights.keys() - {"torque", "joint_range", "knee_speed", "reach"}:
+    limits = {"torque", "joint_range", "knee_speed", "reach", "edge", "shin", "hip_clearance"}
+    for name in driver.weights.keys() - limits:
         driver.weights[name] *= 4
         driver.reset()
         assert (answers(driver, observations[:200]) != usual).any(), name

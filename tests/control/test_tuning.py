@@ -38,7 +38,7 @@ def test_step_height_and_stride_period_are_met_with_no_compiling(ground, changes
     assert [len(kernel.overloads) for kernel in kernels] == compiled
 
 
-@pytest.mark.parametrize("name", sorted(KEYS.keys() - OF_REFLEXES))
+@pytest.mark.parametrize("name", sorted(KEYS.keys() - OF_REFLEXES - {"tallest_step"}))
 def test_each_key_changes_the_commands(name):
     go2, observations = robot("go2"), recorded(True)[2]
     least, most = key_range(KEYS[name], go2.mass, go2.standing_height)

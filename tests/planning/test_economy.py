@@ -24,7 +24,7 @@ def trotting(speed=1.0, tuning=None, compliance=0.0, friction=0.7, armature=None
     if armature is not None:
         r.drives.armature = armature
     believed = r.drives, r.ahead, terrain, r.relief
-    choose_stride(r.body, r.tuning, r.orders, *believed, p.goal, p.schedule, p.stride)
+    choose_stride(r.body, r.tuning, r.orders, *believed, p.outlook, p.goal, p.schedule, p.stride)
     return r, p.stride
 
 

@@ -1,0 +1,215 @@
+"""Courses that call for a height map, and maps that lie, each walked with sight and blind.
+
+    python -m benchmarks.sight [--only courses dune] [--seeds N] [--robots NAME ...]
+
+The robots are realistic, on drives unlike their files', and behind the bridge's checks. Maps are
+those of `[sight]` at its defaults. Lengths are Go2's; other robots' scale with the standing height.
+"""
+
+import argparse
+import math
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+import sbip
+from benchmarks.conditions import GO2_HEIGHT, Values, sand, unlike_drives
+from benchmarks.hazards import run_case
+from benchmarks.trials import REALISTIC, Bench, Result, column, run_parts
+from sbip.scenario import Scenario
+
+_BEYOND = 0.6  # m: the hind feet have then left the course
+_KICK = 0.05  # of the weight
+_SCALED = {"rise", "tread", "start", "x_min", "x_max", "height", "width", "depth", "size"}
+_SCALED |= {"spacing", "length", "offset", "stagger"}
+
+
+class Course(NamedTuple):
+    ground: Callable[[float], Values]
+    """Given the x at which it starts."""
+    length: float
+    speed: float = 0.5
+    wants: tuple[str, ...] = ("crossed",)
+    sight: Values = {}  # noqa: RUF012
+    soil: float = 0.0
+    """The hardness of its sand, if any."""
+
+
+def _stairs(rise: float) -> Callable[[float], Values]:
+    return lambda x: {"stairs": {"rise": rise, "tread": 0.3, "count": 6, "start": x}}
+
+
+def _step(height: float, length: float = 100) -> Callable[[float], Values]:
+    return lambda x: {"steps": [{"x_min": x, "x_max": x + length, "height": height}]}
+
+
+def _gaps(x: float) -> Values:
+    return {"gaps": {"width": 0.3, "count": 2, "spacing": 1.0, "depth": 1.0, "start": x}}
+
+
+def _stones(x: float) -> Values:
+    return {"stones": {"size": 0.2, "spacing": 0.1, "height": 0.04, "depth": 0.5, "start": x}}
+
+
+def _beam(x: float) -> Values:
+    return {"beam": {"width": 0.2, "length": 2.0, "depth": 0.5, "start": x}}
+
+
+def _grass(x: float) -> Values:
+    return {"cover": {"height": 0.15, "ragged": 0.3, "x_min": x, "x_max": x + 2}}
+
+
+def _snowed_rubble(x: float) -> Values:
+    blocks = {"height": 0.1, "size": 0.3, "start": x, "length": 2.0, "width": 2.0}
+    return {"blocks": blocks, "cover": {"height": 0.1, "fills": True}}
+
+
+def _off(rise: float, x: float, z: float = 0.0) -> Course:
+    return Course(_stairs(rise), 1.5, sight={"offset": [x, 0, z]})
+
+
+_STOP, _EITHER = ("refused",), ("crossed", "refused")
+COURSES = {
+    "Stairs of 20 cm, up": Course(_stairs(0.2), 1.5),
+    "Stairs of 20 cm, down": Course(_stairs(-0.2), 1.5),
+    "Stairs of 17 cm at 1 m/s, up": Course(_stairs(0.17), 1.5, 1.0),
+    "Stairs of 17 cm at 1 m/s, down": Course(_stairs(-0.17), 1.5, 1.0),
+    "A ledge of 25 cm, up": Course(_step(0.25), 0),
+    "A ledge of 25 cm, down": Course(_step(-0.25), 0),
+    "Gaps of 30 cm": Course(_gaps, 1.6),
+    "Stones of 20 cm, 10 cm apart, up to 4 cm high or low": Course(_stones, 1.9),
+    "A beam of 20 cm": Course(_beam, 2.0),
+}
+TOO_MUCH = {
+    "A cliff at 1.5 m/s": Course(_step(-1.5), 0, 1.5, _STOP),
+    "A wall at 1.5 m/s": Course(_step(1.0), 0, 1.5, _STOP),
+    "A ditch of 50 by 25 cm in sand": Course(_step(-0.25, 0.5), 0.5, wants=_EITHER, soil=2.0),
+    "Stairs of 24 cm, up": Course(_stairs(0.24), 1.5, wants=_EITHER),
+    "Stairs of 24 cm, down": Course(_stairs(-0.24), 1.5, wants=_EITHER),
+    "A ledge of 32 cm, up": Course(_step(0.32), 0, wants=_EITHER),
+    "A ledge of 32 cm, down": Course(_step(-0.32), 0, wants=_EITHER),
+}
+LIES = {
+    "Grass of 15 cm": Course(_grass, 2.0, 0.7),
+    "Rubble under 10 cm of snow": Course(_snowed_rubble, 2.0, 0.7),
+    "Stairs of 15 cm up, shown 10 cm too far": _off(0.15, 0.1),
+    "Stairs of 15 cm up, shown 10 cm too near": _off(0.15, -0.1),
+    "Stairs of 15 cm down, shown 10 cm too far": _off(-0.15, 0.1),
+    "Stairs of 15 cm down, shown 10 cm too near": _off(-0.15, -0.1),
+    "Stairs of 15 cm up, shown 10 cm too high": _off(0.15, 0.0, 0.1),
+    "Stairs of 15 cm up, and maps stop at them": Course(_stairs(0.15), 1.5, sight={"until": 1.5}),
+}
+
+Case = tuple[Scenario, float, float]
+"""With the x of the course's start and end."""
+
+
+def _scaled(value: Any, scale: float, key: str = "") -> Any:
+    if isinstance(value, dict):
+        return {name: _scaled(each, scale, name) for name, each in value.items()}
+    if isinstance(value, list):
+        return [_scaled(each, scale, key) for each in value]
+    return float(np.clip(scale * value, -2, 200)) if key in _SCALED else value
+
+
+def draw_case(name: str, course: Course, seed: int, simulator: str, sees: bool) -> Case:
+    """Each seed meets it at another place and phase of the gait, and a little askew."""
+    robot, random = sbip.load_robot(name), np.random.default_rng([seed, 3])
+    scale = robot.standing_height / GO2_HEIGHT
+    speed = min(course.speed * math.sqrt(scale), robot.speed_limits.min() * GO2_HEIGHT * scale / 4)
+    start = 0.4 + (1.2 + (course.wants == _STOP) / 2) * course.speed + random.uniform(0, 0.4)
+    end = scale * (start + course.length + _BEYOND)
+    narrow = course.ground is _beam
+    values = REALISTIC | unlike_drives(robot, random) | {"simulator": simulator}
+    values |= {
+        "ground": _scaled(course.ground(start), scale) | {"friction": random.uniform(0.6, 0.9)},
+        "command.forward": speed,
+        "start.position": [0, scale * random.uniform(-1, 1) * (0.02 if narrow else 0.15)],
+        "start.heading_deg": random.uniform(-1, 1) * (1 if narrow else 5),
+    }
+    if course.soil:
+        values["ground"] = _scaled(course.ground(start), scale) | sand(robot, course.soil)
+    if sees:
+        values["sight"] = _scaled(course.sight, scale)
+    scenario = Scenario(robot=name, duration=2 + 1.5 * end / speed, seed=seed)
+    return scenario.with_values(values), scale * start, end
+
+
+def outcome_of(case: Case, log: sbip.Log) -> Result:
+    _, start, end = case
+    x, time, force = log["q"][:, 0], log["time"], log["foot_force"]
+    feet, sideways = log["foot_position"][..., 0], np.linalg.norm(force[..., :2], axis=-1)
+    weight = log.meta["robot"]["mass"] * 9.81
+    # No friction gives so level a force: it is a riser's.
+    kicked = (sideways > 2 * force[..., 2]) & (sideways > _KICK * weight)
+    result = {"kicks": int(np.sum(kicked[1:] & ~kicked[:-1])), "speed": math.nan}
+    if x.max() >= end:
+        there = np.argmax(x >= end)
+        first = np.argmax(feet.max(axis=1) >= start)
+        result["speed"] = (x[there] - x[first]) / (time[there] - time[first])
+    if (status := log.meta["outcome"]["status"]) != "completed":
+        return result | {"outcome": status}
+    if x.max() >= end:
+        return result | {"outcome": "crossed"}
+    rests = np.ptp(x[time > time[-1] - 0.5]) < 0.02 and feet.max() < start
+    return result | {"outcome": "refused" if rests else "short"}
+
+
+def attempt(case: Case) -> Result:
+    log = run_case((case[0], "sbip"))
+    return outcome_of(case, log) | {"energy": sbip.kpis(log)["energy_wh"] / log["q"][-1, 0]}
+
+
+def _seeds(bench: Bench) -> list[int]:
+    first = bench.arguments.first_seed
+    return bench.some(range(first, first + bench.arguments.seeds))
+
+
+def courses(bench: Bench) -> None:
+    seeds, simulators = _seeds(bench), bench.arguments.simulators
+    for name in bench.robots:
+        title = f"Courses passed by {name} of {len(seeds)}, from seed {seeds[0]}."
+        heads = [f"{how}, {each}" for each in simulators for how in ("Sight", "Blind")]
+        bench.table(title, "Course", *heads, "With no kick", "Mean speed")
+        for label, course in bench.some(COURSES.items()):
+            groups = {
+                (simulator, sees): [draw_case(name, course, s, simulator, sees) for s in seeds]
+                * (simulator == "sbip" or not course.soil)
+                for simulator in simulators
+                for sees in (True, False)
+            }
+            results = bench.run(groups, attempt)
+            passed = [
+                sum(run["outcome"] in course.wants for run in runs) if runs else None
+                for runs in results.values()
+            ]
+            seen = [run for run in results[simulators[0], True] if run["outcome"] == "crossed"]
+            clean = sum(not run["kicks"] for run in seen) if seen else None
+            bench.row([label, *passed, clean, column(seen, "speed").mean() if seen else None])
+
+
+def dune(bench: Bench) -> None:
+    seeds = _seeds(bench)
+    title = f"Up a dune of 18° at a command of 1 m/s, on {len(seeds)} seeds."
+    bench.table(title, "Robot", "Sight", "Crossed", "Speed, m/s", "Battery, Wh/m")
+    course = Course(lambda x: {"slope_deg": 18, "slope_start": x}, 3.0, 1.0, soil=1.5)
+    for name in bench.robots:
+        groups = {
+            (sees,): [draw_case(name, course, seed, "sbip", sees) for seed in seeds]
+            for sees in (True, False)
+        }
+        for (sees,), runs in bench.run(groups, attempt).items():
+            crossed = [run for run in runs if run["outcome"] == "crossed"]
+            means = (np.mean(column(crossed, key)) for key in ("speed", "energy"))
+            bench.row([name, "yes" if sees else "no", len(crossed), *means])
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--seeds", type=int, default=20)
+    parser.add_argument("--first-seed", type=int, default=10_000, help="tuning used those below")
+    parser.add_argument(
+        "--simulators", nargs="+", choices=("sbip", "mujoco"), default=["sbip", "mujoco"]
+    )
+    run_parts(parser, {"courses": courses, "dune": dune}, ["go2"])

@@ -1,0 +1,154 @@
+"""Where on seen ground a foot is to land, and the convex region in which the MPC may move that.
+
+Costs are squares of lengths: a place is as bad as moving the foot so far from Raibert's foothold.
+"""
+
+import math
+
+from sbip.estimation.records import Relief
+from sbip.estimation.support import margin, tolerance, unevenness
+from sbip.estimation.view import seen_at
+from sbip.planning.records import Footholds, Step
+from sbip.robot.body import Body
+from sbip_kernels.compiled import kernel
+from sbip_kernels.vectors import clip, direction, inner, length
+
+# Of the standing height:
+_ALONG, _ACROSS = 0.8, 0.5  # how far from Raibert's foothold the search goes
+_PATCH = 0.33  # ground that is good this far is taken to go on
+_SWINGING_KNEE = 0.25  # how much further a knee sticks out on the way down than once it stands
+# The cost of each, per unit of its length:
+_ASIDE, _INWARD = 2.0, 1.3  # a move across the heading; and towards the other feet, on top
+_UNEVEN, _SHIN, _TOO_FAR, _PIT, _CLIMB = 20.0, 5.0, 3.0, 1.5, 0.3
+
+
+@kernel
+def knee_from_foot(leg: int, body: Body, ahead: float, above: float) -> complex:
+    """Seen from the side, when the hip is that far ahead of the foot's centre and above it."""
+    hip = complex(ahead, above)
+    bend = math.sqrt(max(body.straight_leg**2 - inner(hip, hip), 0.0)) / length(hip)
+    return hip * complex(0.5, -0.5 * body.knee_way[leg] * bend)
+
+
+@kernel
+def _shin_room(place: complex, step: Step, body: Body, relief: Relief) -> tuple[float, float]:
+    """How far the shin is from a riser on its knee's side, at the worse end of its stance; and
+    the share of a move of the hip that it follows there."""
+    view, way = relief.seen, body.knee_way[step.leg] * step.heading
+    height, slack, edge = seen_at(view, place), tolerance(body, relief), margin(body, relief)
+    distance = view.cell
+    while not seen_at(view, place + distance * way) > height + slack:
+        distance += view.cell
+        if distance > 2 / 3 * body.straight_leg:
+            return math.inf, 0.0
+    top = seen_at(view, place + (distance + view.cell) * way)
+    if top - seen_at(view, place + (distance - edge) * way) < 2 * slack:  # it is a slope
+        return math.inf, 0.0
+    top = top if math.isfinite(top) else seen_at(view, place + distance * way)
+
+    # At the landing, the hip is half way between the two footholds' heights.
+    hip, above = step.hip + step.travel, 0.85 * body.standing_leg
+    if inner(step.travel, way) < 0:
+        hip, above = step.hip - step.travel, above + (step.level - height) / 2
+    ahead, least = inner(hip - place, step.heading), body.longest_leg / 3
+    above = clip(above, least, math.sqrt(max(body.longest_leg**2 - ahead**2, least**2)))
+    knee = knee_from_foot(step.leg, body, ahead, above)
+    share = min((top - height) / max(knee.imag, 1e-3), 1.0)
+    overhang = abs(knee.real) + body.foot_radius + _SWINGING_KNEE * body.height
+    return distance - share * overhang, share / 2
+
+
+@kernel
+def _badness(place: complex, step: Step, body: Body, relief: Relief) -> float:
+    """Zero on ground that is even, within reach, in the open and clear of the shin."""
+    view, slack, edge = relief.seen, tolerance(body, relief), margin(body, relief)
+    height, unknown = seen_at(view, place), body.height * (not step.gropes)
+    if not math.isfinite(height):
+        return (_UNEVEN * unknown) ** 2
+    uneven = max(unevenness(view, place, edge, unknown) - slack, 0.0)
+    shin = max(-_shin_room(place, step, body, relief)[0], 0.0)
+    forward = inner(place - step.hip + step.travel, direction(step.travel))
+    too_far = max(forward - 0.6 * body.longest_leg, 0.0)
+    too_far += max(abs(height - step.level) - 1.25 * body.tallest_step, 0.0)
+    pit = riser = 0.0
+    for way in (step.heading, 1j * step.heading):
+        ahead = behind = 0.0
+        for share in (1 / 3, 2 / 3, 1.0):
+            ahead = max(ahead, seen_at(view, place + share * body.height * way) - height)
+            behind = max(behind, seen_at(view, place - share * body.height * way) - height)
+        pit = max(pit, min(ahead, behind) - slack)
+        for side in (-1.7, 1.7):  # a foot needs room to roll, and to rise out of a corner
+            riser = max(riser, seen_at(view, place + side * edge * way) - height - 2 * slack)
+    cramped = min(_TOO_FAR * riser, _ALONG / 2 * body.height)
+    cost = (_UNEVEN * uneven) ** 2 + (_SHIN * shin) ** 2 + (_TOO_FAR * too_far) ** 2
+    return cost + (_PIT * pit) ** 2 + cramped**2
+
+
+@kernel
+def _cheapest(centre: complex, inertia: float, step: Step, body: Body, relief: Relief) -> complex:
+    """The nearest places are tried first. `inertia` weighs leaving the patch it was aimed at."""
+    spacing, slack, best, least = relief.seen.cell, tolerance(body, relief), centre, math.inf
+    stance = body.stance[step.leg]
+    outward = complex(math.copysign(spacing, stance.real), math.copysign(spacing, stance.imag))
+    for n in range(2 * int(_ACROSS * body.height / spacing) + 1):
+        j = (n + 1) // 2 * (1 if n % 2 else -1)
+        for m in range(2 * int(_ALONG * body.height / spacing) + 1):
+            i = (m + 1) // 2 * (1 if m % 2 else -1)
+            cost = (i * i + (_ASIDE * j * (_INWARD if j < 0 else 1.0)) ** 2) * spacing * spacing
+            if cost >= least:
+                break
+            place = centre + complex(i * outward.real, j * outward.imag) * step.heading
+            cost += inertia * max(length(place - step.aimed) - 0.6 * _PATCH * body.height, 0.0) ** 2
+            climb = abs(seen_at(relief.seen, place) - step.level) - slack
+            cost += (_CLIMB * climb) ** 2 if climb > 0 else 0.0
+            if cost < least:
+                cost += _badness(place, step, body, relief)
+            if cost < least:
+                best, least = place, cost
+    return best
+
+
+@kernel
+def _room(
+    place: complex, way: complex, worst: float, step: Step, body: Body, relief: Relief
+) -> float:
+    """How far a foothold may move that way, over ground that is no worse than `worst`."""
+    good, stride = 0.0, margin(body, relief)
+    while _badness(place + (good + stride) * way, step, body, relief) <= worst:
+        good += stride
+        if good >= _PATCH * body.height:
+            return math.inf
+    for _ in range(2):
+        stride /= 2
+        good += stride * (_badness(place + (good + stride) * way, step, body, relief) <= worst)
+    return good + stride / 2
+
+
+@kernel
+def choose_foothold(
+    at: int, usual: complex, inertia: float, body: Body, relief: Relief, footholds: Footholds
+) -> complex:
+    """For `footholds.step`, near Raibert's. At infinite `inertia` it stays on its present patch."""
+    step, grain = footholds.step, relief.seen.cell
+    if inertia < math.inf:
+        site = _cheapest(usual, inertia, step, body, relief)
+    else:
+        site = _cheapest(step.aimed, _UNEVEN * _SHIN, step, body, relief)
+    worst, way = _badness(site, step, body, relief) + grain * grain, step.heading
+    if inertia == math.inf:
+        towards = direction(usual - site)
+        room = _room(site, towards, worst, step, body, relief) - grain / 4
+        site += min(length(usual - site), room) * towards
+    for side in range(4):
+        footholds.room[at, side] = _room(site, way, worst, step, body, relief)
+        way *= 1j
+    footholds.shin_room[at], footholds.shin_share[at] = _shin_room(site, step, body, relief)
+    footholds.aside[at] = inner(site - usual, 1j * step.heading)
+    return site
+
+
+@kernel
+def leave_free(at: int, footholds: Footholds) -> None:
+    footholds.aside[at], footholds.shin_room[at] = 0.0, math.inf
+    for side in range(4):
+        footholds.room[at, side] = math.inf

@@ -1,0 +1,165 @@
+"""How far each foot can go on over the seen ground, and so how fast the robot may.
+
+Unknown ground is stepped over if it is narrow. If not, it is come up to slowly and walked blind.
+"""
+
+import cmath
+import math
+
+from sbip.core.signals import GRAVITY
+from sbip.estimation.records import CELLS, Ahead, Relief, Terrain
+from sbip.estimation.support import (
+    is_fresh,
+    is_seen,
+    is_unseen,
+    level_of,
+    tolerance,
+    unevenness,
+)
+from sbip.estimation.view import seen_at
+from sbip.planning.records import Headway, Obstacle, Outlook
+from sbip.robot.body import Body
+from sbip_kernels.compiled import kernel
+from sbip_kernels.vectors import clip, direction, flat, inner, length, total, triple
+
+# Of the standing height:
+_FOOTING = 0.3  # unevenness on which a foot can still stand
+_SHORT = 0.5  # how far before an obstacle the robot stops
+_TWO_STEPS = 1.6  # tallest steps: what the front and the hind feet can take at once
+_BRAKING = 0.25  # of the friction: under half of what a stop may use, since maps are late
+_CRAWL = 0.1  # of the pace
+
+
+@kernel
+def look_out(
+    body: Body, ahead: Ahead, terrain: Terrain, relief: Relief, headway: Headway, outlook: Outlook
+) -> None:
+    """For one foot at each tick. Asked to stand, it looks the way that it was last going."""
+    outlook.speed = math.inf
+    if relief.seen.cell == 0:
+        return
+    asked, turn = flat(triple(headway.asked)), outlook.turn
+    outlook.way = outlook.way if asked == 0 else direction(asked)
+    outlook.turn, outlook.braking = (turn + 1) % 4, _BRAKING * min(terrain.friction, 1.0) * GRAVITY
+    speed = min(length(asked), length(flat(triple(ahead.velocity))) + body.pace / 2)
+    far = speed * speed / (2 * outlook.braking) + body.longest_leap + 1.5 * body.height
+    bend = clip(headway.asked[2] / max(length(asked), 1e-9), -1 / body.height, 1 / body.height)
+    _walk_on(turn, far, bend, body, ahead, terrain, relief, outlook)
+
+    refusal = Obstacle.NONE.value
+    for leg in range(4):
+        obstacle = outlook.obstacle[leg]
+        room = outlook.room[leg] - _SHORT * body.height
+        allowed = math.inf
+        if obstacle == Obstacle.UNSEEN:
+            allowed = _approach(_CRAWL * body.pace, room, outlook)
+        elif obstacle != Obstacle.NONE:
+            room -= body.overhang + _SHORT * body.height * (outlook.refusal != Obstacle.NONE)
+            allowed, refusal = _approach(0.0, room, outlook), obstacle if room <= 0 else refusal
+        outlook.speed = min(outlook.speed, outlook.fastest[leg], allowed)
+    outlook.refusal = refusal if asked != 0 else Obstacle.NONE.value
+
+
+@kernel
+def _approach(speed: float, distance: float, outlook: Outlook) -> float:
+    """The speed now, from which the robot can slow to that one within that distance."""
+    return math.sqrt(speed * speed + 2 * outlook.braking * max(distance, 0.0))
+
+
+@kernel
+def _foothold_near(
+    place: complex, way: complex, level: float, tallest: float, body: Body, relief: Relief
+) -> tuple[float, float]:
+    """The height and unevenness of the nearest to either side. A `level` of NaN allows any."""
+    view, radius = relief.seen, body.foot_radius + relief.seen.grain / 2
+    for aside in (0, 1, -1, 2, -2, 3, -3):
+        spot = place + 1j * aside * _FOOTING / 2 * body.height * way
+        height = seen_at(view, spot)
+        if abs(height - level) < tallest or (math.isnan(level) and is_seen(view, spot)):
+            uneven = unevenness(view, spot, radius, 0.0)
+            if uneven < max(tolerance(body, relief), _FOOTING * body.height):
+                return height, uneven
+    return math.nan, 0.0
+
+
+@kernel
+def _highest(place: complex, way: complex, span: float, relief: Relief) -> float:
+    """Over the span up to a place. A wall is seen as a thin line."""
+    highest = -math.inf
+    for back in range(int(2 * span / relief.seen.cell) + 1):
+        height = seen_at(relief.seen, place - back * relief.seen.cell / 2 * way)
+        highest = height if height > highest else highest
+    return highest
+
+
+@kernel
+def _falls_away(place: complex, way: complex, level: float, relief: Relief) -> bool:
+    """Whether the first ground beyond a shadow lies under a line that falls at 45° from here."""
+    for n in range(CELLS // 2):
+        height = seen_at(relief.seen, place + n * relief.seen.cell * way)
+        if math.isfinite(height):
+            return height < level - n * relief.seen.cell
+    return False
+
+
+@kernel
+def _walk_on(
+    leg: int,
+    far: float,
+    bend: float,
+    body: Body,
+    ahead: Ahead,
+    terrain: Terrain,
+    relief: Relief,
+    outlook: Outlook,
+) -> None:
+    """From foothold to foothold, along the foot's own line."""
+    way, spacing = outlook.way * ahead.heading, body.foot_radius + relief.seen.grain / 2
+    stance, site, slack = body.stance[leg], terrain.site[leg], tolerance(body, relief)
+    place = flat(triple(ahead.position)) + complex(stance.real, stance.imag / 2) * ahead.heading
+    # Unknown ground is taken as sound as far as a foot stands on it.
+    felt = -math.inf if is_fresh(relief) else math.inf
+    for other in range(4):
+        if is_unseen(body, relief, terrain.site[other]):
+            felt = max(felt, inner(terrain.site[other] - place, way) + 2 * spacing)
+    gone = footing = before_step = clip(inner(site - place, way), -body.height, body.height)
+    place, level, gropes = place + gone * way, level_of(leg, relief), False
+    tallest = (
+        body.tallest_step - (total(terrain.cover) + total(terrain.elastic) * body.weight / 2) / 4
+    )
+    longest = body.longest_leap - spacing * (outlook.refusal != Obstacle.NONE)
+    obstacle, sunk, last_step, most = Obstacle.NONE.value, False, 0.0, tallest
+    outlook.step[leg], outlook.leap[leg], outlook.fastest[leg] = 0.0, 0.0, math.inf
+    while gone < far and obstacle == Obstacle.NONE:
+        gone, place = gone + spacing, place + spacing * way
+        way *= cmath.rect(1.0, bend * spacing)
+        height, gap = seen_at(relief.seen, place), gone - footing
+        if gone < felt and math.isnan(height):
+            level, last_step, gropes = math.nan, 0.0, gropes or gone < body.longest_leap
+        last_step *= footing - before_step < 2 * abs(stance.real) + body.height
+        most = min(tallest + slack / 2, _TWO_STEPS * tallest - last_step)
+        sunk |= height < level - most
+        found, uneven = _foothold_near(place, way, level, most, body, relief)
+        if _highest(place, way, spacing, relief) > level + most:
+            obstacle = Obstacle.WALL.value
+        elif math.isfinite(found):
+            rise, is_near = abs(found - level), footing < 1.2 * body.height
+            if rise > slack and (uneven > slack or gap > 1.5 * spacing):
+                speed = _approach(body.climbing / rise, footing - body.height, outlook)
+                outlook.fastest[leg] = min(outlook.fastest[leg], speed)
+                outlook.step[leg] = max(outlook.step[leg], rise * is_near)
+                last_step, before_step = rise, footing
+            if is_near and math.isfinite(level) and gap > 2.5 * spacing:
+                outlook.leap[leg] = max(outlook.leap[leg], gap)
+            footing, level, sunk = gone, found, False
+        elif math.isnan(level):
+            footing = gone
+        elif gap > longest:
+            obstacle = Obstacle.WALL.value if height > level else Obstacle.DROP.value
+            if math.isnan(height) and not (sunk or _falls_away(place, way, level - gap, relief)):
+                obstacle = Obstacle.UNSEEN.value
+    # A step that is too much only with the one before it is refused before that one.
+    is_second = most < tallest + slack / 2 and obstacle != Obstacle.UNSEEN
+    outlook.obstacle[leg], outlook.room[leg] = obstacle, before_step if is_second else footing
+    is_at_border = obstacle == Obstacle.UNSEEN and footing < 3 * spacing
+    outlook.gropes[leg] = gropes or is_at_border

@@ -1,0 +1,118 @@
+"""Walking with height maps, also with ones that lie."""
+
+import copy
+import dataclasses
+
+import numpy as np
+import pytest
+
+import sbip
+from tests.control.walking import controller, robot, walk
+
+
+def seeing(duration, ground, speed=0.5, **changes):
+    values = {"realistic": True, "controller.rate": 500, "sight": {}, "ground": ground}
+    scenario = sbip.Scenario(robot="go2", duration=duration, command=sbip.Velocity(speed))
+    return scenario.with_values(values | changes)
+
+
+def kicks(log):
+    """No friction gives so level a force."""
+    force = log["foot_force"]
+    level = np.linalg.norm(force[..., :2], axis=-1)
+    return ((level > 2 * force[..., 2]) & (level > 10)).any(axis=1).sum()
+
+
+@pytest.mark.parametrize("simulator", ["sbip", "mujoco"])
+def test_it_steps_over_a_gap_that_fells_it_blind(simulator):
+    scenario = seeing(4.5, {"gaps": {"width": 0.3, "start": 0.9}}, simulator=simulator)
+    log = walk(scenario)
+    assert log["foot_position"][-1, :, 0].min() > 1.2
+    assert log["foot_position"][..., 2].min() > 0
+    assert sbip.run(dataclasses.replace(scenario, sight=None)).meta["outcome"]["fell"]
+
+
+def test_it_keeps_to_stepping_stones():
+    log = walk(seeing(5.5, {"stones": {"count": 3, "height": 0.03, "start": 0.8}}))
+    assert log["foot_position"][-1, :, 0].min() > 1.8
+    assert log["foot_position"][..., 2].min() > -0.03
+
+
+@pytest.mark.parametrize("rise", [0.15, -0.15])
+def test_it_takes_stairs_and_kicks_no_riser(rise):
+    log = walk(seeing(5, {"stairs": {"rise": rise, "count": 3, "start": 0.9}}))
+    soles = log["foot_position"][-300:, :, 2].min(axis=0) - robot("go2").foot_radius
+    assert soles == pytest.approx([3 * rise] * 4, abs=0.01)
+    assert kicks(log) == 0
+
+
+@pytest.mark.parametrize(
+    ("ground", "words"),
+    [
+        ({"steps": [{"x_min": 2, "height": -1.5}]}, "drops too far"),
+        ({"steps": [{"x_min": 2, "height": 1.0}]}, "too high"),
+        ({"gaps": {"width": 0.6, "start": 2}}, "too wide"),
+        ({"stairs": {"rise": 0.25, "start": 2}}, "too high"),
+    ],
+    ids=["cliff", "wall", "gap", "stairs"],
+)
+def test_it_stops_before_what_it_cannot_cross_and_says_why(ground, words):
+    driver = sbip.LocomotionController(robot("go2"), rate=500)
+    log = sbip.run(seeing(4.5, ground, 1.5), driver)
+    assert not log.meta["outcome"]["fell"] and words in driver.status.warning
+    assert 1.5 < log["foot_position"][..., 0].max() < 1.95
+    assert np.abs(log["v"][-1, :2]).max() < 0.05
+
+
+def test_tallest_step_is_the_most_that_it_takes():
+    kerb = {"steps": [{"x_min": 0.8, "height": 0.15}]}
+    logs = (walk(seeing(3, kerb, tuning={"tallest_step": most})) for most in (0.1, 0.2))
+    assert [log["foot_position"][-1, :, 0].max() > 0.8 for log in logs] == [False, True]
+
+
+@pytest.mark.parametrize(("name", "rise"), [("edge", -0.2), ("shin", -0.2), ("hip_clearance", 0.2)])
+def test_each_limit_of_seen_ground_binds_on_stairs(name, rise):
+    scenario = seeing(2.6, {"stairs": {"rise": rise, "start": 0.7}})
+    driver = controller(scenario)
+    usual = sbip.run(scenario, driver)["q"][-1]
+    driver.weights[name] = 0
+    assert not np.array_equal(sbip.run(scenario, driver)["q"][-1], usual)
+
+
+def test_asked_away_from_a_cliff_it_goes():
+    back = [{"time": 2.5, "velocity": {"forward": -0.5}}]
+    log = walk(seeing(4.5, {"steps": [{"x_min": 1, "height": -1.5}]}, schedule=back))
+    assert log["q"][:, 0].max() - log["q"][-1, 0] > 0.4
+
+
+def test_it_learns_that_grass_bears_nothing():
+    log = walk(seeing(4.5, {"cover": {"height": 0.15, "x_min": 0.9}}))
+    assert log["q"][-1, 0] > 1.8
+    assert log["map_depth"][-1] == pytest.approx(0.15, abs=0.025)
+
+
+def test_it_moves_maps_that_are_off_towards_the_truth():
+    stairs = {"stairs": {"rise": 0.15, "count": 6, "start": 0.9}}
+    log = walk(seeing(6.5, stairs, sight={"offset": [0.1, 0, 0]}))
+    assert 0.03 < log["map_shift"][-1, 0] < 0.13 and log["q"][-1, 0] > 2
+
+
+def test_a_map_of_nothing_but_unknown_cells_is_no_cliff():
+    log = walk(seeing(3, {}, sight={"missing": 1.0}))
+    assert log["q"][-1, 0] > 1.2
+
+
+def test_a_copy_made_while_a_map_is_half_taken_gives_the_same_commands():
+    go2 = robot("go2")
+    driver = sbip.LocomotionController(go2, rate=500)
+    states = [sbip.State(n / 500, go2.standing, np.zeros(18)) for n in range(40)]
+    heights = np.random.default_rng(0).uniform(0, 0.1, (64, 64))
+    assert driver.see(sbip.HeightMap(0, heights, 0.04, (-1, -1), *np.split(go2.standing[:7], [3])))
+    for state in states[:4]:
+        driver.step(state)
+    twin = copy.deepcopy(driver)
+    for state in states[4:]:
+        assert np.array_equal(twin.step(state).torque, driver.step(state).torque)
+    assert twin.telemetry["map_trust"] > 0
+    with pytest.raises(sbip.InputError, match="HeightMap"):
+        driver.see(heights)
