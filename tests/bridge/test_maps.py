@@ -174,14 +174,14 @@ def test_the_go2s_stamps_may_be_on_any_clock(monkeypatch):
     assert (seen.time, seen.base_position[0]) == pytest.approx((0.85, 0.85), abs=2e-4)
 
 
-def test_of_a_wide_map_the_part_around_the_base_is_kept():
+def test_of_a_large_map_the_part_around_the_base_is_kept():
     wire = Wire(MapSource("/map"))
     wire.run(1.0)
-    wire.maps.write(grid_map(EPOCH + 1, (400, 300), (17, 250), centre=(2.0, 4.0), cell=0.05))
+    wire.maps.write(grid_map(EPOCH + 1, (400, 340), (17, 250), centre=(1.2, 0.4), cell=0.01))
     ((seen, _),) = wire.run(0.1)
     assert_is_the_plane(seen)
-    assert seen.heights.shape == (256, 256)
-    assert seen.origin == pytest.approx((1 - 6.4, 4 - 7.475), abs=0.051)
+    assert seen.heights.shape == (160, 160) and seen.cell == 0.02
+    assert seen.origin == pytest.approx((1 - 1.6, 0.4 - 1.695), abs=0.021)
 
 
 @pytest.mark.parametrize(

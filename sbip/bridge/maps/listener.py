@@ -17,13 +17,13 @@ from sbip.bridge.maps.layout import Layout
 from sbip.bridge.maps.poses import Poses
 from sbip.bridge.maps.source import GO2, Dropped, Grid, MapSource, Sighting
 from sbip.core.maps import pack_map
-from sbip.core.signals import HeightMap
+from sbip.core.signals import Array, HeightMap
 
 _POSE_DEPTH = 64
 _PERIOD = 0.04  # s between maps, at the least
 _PATIENCE = 0.5  # s for which a map waits for its pose
 _EARLIEST, _OLDEST = -0.1, 2.0  # s
-_WIDEST = 256  # cells about the base that are passed on
+_WIDEST, _FINEST = 160, 0.019  # cells and m
 
 
 class Listener:
@@ -100,9 +100,18 @@ class Listener:
             raise Dropped(f"it is {what}, or its clock is wrong")
         if (place := poses.at(stamp)) is None:
             raise Dropped(f"{self._pose_topic} has no pose of its time")
-        counts, at = np.array(grid.heights.shape[::-1]), (place[:2] - grid.origin) / grid.cell
-        x, y = first = np.clip(at - _WIDEST // 2, 0, (counts - _WIDEST).clip(0)).astype(int)
-        heights = grid.heights[y : y + _WIDEST, x : x + _WIDEST].astype(float)
-        origin, then = grid.origin + grid.cell * first, self._now() - max(age, 0.0)
-        seen = HeightMap(then, heights, grid.cell, origin, place[:3], place[3:])
+        near, then = _around(grid, place[:2]), self._now() - max(age, 0.0)
+        seen = HeightMap(
+            then, near.heights.astype(float), near.cell, near.origin, place[:3], place[3:]
+        )
         return Sighting(seen, pack_map(seen))
+
+
+def _around(grid: Grid, base: Array) -> Grid:
+    """About as much as the controller uses. The time that a tick takes to log it grows with it."""
+    stride = math.ceil(_FINEST / grid.cell)
+    heights, cell = grid.heights[::stride, ::stride], stride * grid.cell
+    spare = (np.array(heights.shape[::-1]) - _WIDEST).clip(0)
+    x, y = first = np.clip((base - grid.origin) / cell - _WIDEST // 2, 0, spare).astype(int)
+    heights = heights[y : y + _WIDEST, x : x + _WIDEST]
+    return grid._replace(heights=heights, cell=cell, origin=grid.origin + cell * first)

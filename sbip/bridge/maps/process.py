@@ -9,7 +9,6 @@ import threading
 import time
 from collections import deque
 from contextlib import suppress
-from dataclasses import replace
 
 from sbip.bridge.dds.address import Address
 from sbip.bridge.maps.source import MapSource, Sighting
@@ -57,7 +56,8 @@ def on_clock(news: Sighting | str | None, offset: float) -> Sighting | str | Non
     if not isinstance(news, Sighting):
         return news
     then = news.seen.time + offset
-    return Sighting(replace(news.seen, time=then), news.packed | {"time": then})
+    object.__setattr__(news.seen, "time", then)  # it is ours alone, and a copy would cost the tick
+    return Sighting(news.seen, news.packed | {"time": then})
 
 
 def _main() -> None:
