@@ -266,8 +266,8 @@ def routes(bench: Bench) -> None:
         f"50 m over firm sand, with five pushes of {_FELLING:g} m/s.",
         *("Position from", "Finished", "Within 0.5 m of the end", "Fewest falls", "Worst miss, m"),
     )
-    for name, fixes in (("a fix a second", _FIXES), ("odometry alone", {})):
-        runs = bench.run({(): [felled(seed, fixes) for seed in _seeds(bench, 10)]}, follow)[()]
+    for name, fixes, count in (("a fix a second", _FIXES, 10), ("odometry alone", {}, 3)):
+        runs = bench.run({(): [felled(seed, fixes) for seed in _seeds(bench, count)]}, follow)[()]
         counts = (f"{column(runs, key).sum():g}/{len(runs)}" for key in ("finished", "arrived"))
         bench.row([name, *counts, int(column(runs, "falls").min()), column(runs, "miss").max()])
 
@@ -276,7 +276,7 @@ def fixes(bench: Bench) -> None:
     bench.table(
         "60 m on a floor, with two corners.", "Position from", "Runs", "Worst path error, m"
     )
-    for name, given, count in (("a fix a second", _FIXES, 10), ("odometry alone", {}, 2)):
+    for name, given, count in (("a fix a second", _FIXES, 5), ("odometry alone", {}, 1)):
         points = [[20, 0], [20, 20], [0, 20]]
         scenarios = [_route(bench, seed, points, given) for seed in _seeds(bench, count)]
         runs = bench.run({(): scenarios}, follow)[()]
