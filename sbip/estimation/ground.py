@@ -84,6 +84,8 @@ def estimate_ground(
             contacts.load[leg] > tuning.touch_force * _ONSET
             or contacts.age[leg] < tuning.odometry_delay
         )
+        if _is_held(leg, tuning, contacts):
+            fit.fitting[leg] = bearing = False
         if fit.fitting[leg] and not (bearing and fit.age[leg] < _LONGEST_FIT * body.time_scale):
             _conclude(leg, body, fit)
         speed = dot(row(estimate.foot_velocity, leg), normal)
@@ -129,6 +131,13 @@ def estimate_ground(
         if felt > 0 and not fit.informed[leg]:
             fit.prior[leg, 0], fit.prior[leg, 1] = felt_compliance / felt, felt_lag / felt
     _watch_for_slip(body, tuning, dt, contacts, fit)
+
+
+@kernel
+def _is_held(leg: int, tuning: Tuning, contacts: Contacts) -> bool:
+    """By a wire, a hand or a riser: ground pushes a foot more up than sideways."""
+    force, load = row(contacts.force, leg), contacts.load[leg]
+    return dot(force, force) - load * load > max(load, tuning.touch_force) ** 2
 
 
 @kernel

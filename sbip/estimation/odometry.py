@@ -241,6 +241,8 @@ def _correct(
     for axis in range(3):
         excess = max(abs(estimate.disagreement[axis]) - _USUAL_DISAGREEMENT * body.pace, 0.0)
         lasting, common = excess**2 * span / memory, _common_miss(axis, body, stance) ** 2
+        if axis < 2:
+            common += _unopposed_miss(axis, span, body, kalman, estimate) ** 2
         covariance[VELOCITY + axis, VELOCITY + axis] += lasting + common
         for i in range(3):
             share = (reading.rotation[axis, i] / memory) ** 2
@@ -269,6 +271,24 @@ def _common_miss(axis: int, body: Body, stance: Stance) -> float:
             noise = _STILL_FOOT * body.pace + abs(stance.sinking[leg]) / stance.time[leg]
             low, high, feet = min(low, miss - noise), max(high, miss + noise), feet + 1
     return max(low, -high, 0.0) if feet >= 3 else 0.0
+
+
+@kernel
+def _unopposed_miss(
+    axis: int, span: float, body: Body, kalman: BaseFilter, estimate: Estimate
+) -> float:
+    """The same of stepping feet, if one of them seems to go the way that the ground pushes it."""
+    stance, low, high, feet, opposed = estimate.stance, math.inf, -math.inf, 0, True
+    usual = _USUAL_DISAGREEMENT * body.pace + _KINEMATIC_ERROR * norm(triple(kalman.velocity))
+    for leg in range(4):
+        if stance.time[leg] > span / 4:
+            miss = stance.miss[leg, axis] / stance.time[leg]
+            noise = (
+                usual + (abs(stance.sinking[leg]) + abs(stance.sweep[leg, axis])) / stance.time[leg]
+            )
+            low, high, feet = min(low, miss - noise), max(high, miss + noise), feet + 1
+            opposed &= miss * estimate.settled_force[leg, axis] > 0
+    return max(low, -high, 0.0) if feet >= 2 and not opposed else 0.0
 
 
 @kernel

@@ -156,7 +156,7 @@ def test_the_gears_loss_is_learned(loss):
 
 
 @pytest.mark.parametrize("speed", [0.0, 0.5])
-@pytest.mark.parametrize("floor", [(0, 0, 1), (0, 0, -1), (1, 0, 0)], ids=str)
+@pytest.mark.parametrize("floor", [(0, 0, 1), (0, 0, -1), (1, 0, 0), (0, 1, 0)], ids=str)
 def test_a_floor_that_accelerates_does_not_fell_it(floor, speed):
     simulation, driver = (
         Simulation(GO2, realistic(4), 500),
@@ -168,7 +168,8 @@ def test_a_floor_that_accelerates_does_not_fell_it(floor, speed):
         seen = simulation.step(driver.step(seen, sbip.Velocity(speed)))
         errors.append(np.linalg.norm(driver.state.v[:3] - simulation.state.v[:3]))
     assert not simulation.fell and driver.fault is None
-    assert max(errors) < (0.8 if speed else 0.15)  # left to the IMU, it would reach 1.5
+    walking = 0.8 if floor[2] else 0.5
+    assert max(errors) < (walking if speed else 0.15)  # left to the IMU, it would reach 1.5
 
 
 def test_the_legs_are_found_again_after_the_accelerometer_misses_a_blow():

@@ -127,7 +127,7 @@ def test_a_foot_that_slides_shows_the_friction_which_then_returns():
     assert not r.contacts.slipping[0] and r.ground.friction == pytest.approx(0.7, abs=0.03)
 
 
-def tread(r, stiffness, damping, springs_back=True):
+def tread(r, stiffness, damping, springs_back=True, lean=0.0):
     """The front left foot lands, takes half the weight and gives it up, by the ground's law."""
     sinkage, loads = 0.0, np.interp(np.arange(140), [0, 30, 90, 120], [0, 80, 80, 0])
     for n, load in enumerate(loads):
@@ -141,6 +141,7 @@ def tread(r, stiffness, damping, springs_back=True):
             n >= 90,
         )
         r.contacts.raw_force[0, 2] = r.contacts.load[0] = load
+        r.contacts.force[0] = lean * load, 0, load
         r.estimate.foot[0, 2], r.estimate.foot_velocity[0, 2] = -sinkage, -change / DT
         known = r.body, r.tuning, r.reading, r.expectation, r.contacts, r.estimate, r.terrain
         estimate_ground(*known, r.ground)
@@ -219,3 +220,10 @@ def test_a_payload_is_what_the_feet_bear_beyond_the_model():
         )
     assert r.payload.mass - r.body.mass == pytest.approx(mass, rel=0.01)
     assert r.payload.moment == pytest.approx(-np.cross(place, weight), abs=0.03)
+
+
+def test_a_leg_that_is_pulled_more_sideways_than_up_tells_nothing_of_the_ground():
+    r = standing()
+    r.reading.ticks = 2
+    firm = [tread(r, 30_000, 100) for _ in range(3)][-1]
+    assert [tread(r, 800, 30, lean=2) for _ in range(3)][-1] == pytest.approx(firm, rel=0.2)
