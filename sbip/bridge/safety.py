@@ -16,6 +16,8 @@ _OVERLOAD = 1.2  # of a speed or torque limit, as measured
 _RUNAWAY = 1.1 * EMERGENCY_SPEED
 _THRASHING = 0.25  # s over the speed limit, less half of that under it: no swing lasts so long
 _YIELDING, _WEAKENED = 0.1, 0.5  # of the speed limit: a joint gives way; a motor weakens
+_PEAK = 1.5  # of a torque limit, as measured: a drive at its own limit may read 1.3
+_ROUND_TRIP = 0.06  # s for which a drive may meet an impact under an old command
 _STALL = 0.5  # s for which a joint may be asked for more than its limit
 _DEAD_DRIVE = 0.1  # s for which a drive may give a small part of a large torque
 _OVERHEATED = 10.0  # °C past the limit, at which there is no time to lie down
@@ -80,10 +82,11 @@ class Supervisor:
         self.names = list(robot.model.names)[2:]
         self._torques, self._speeds = robot.torque_limits, robot.speed_limits
         margin = limits.joint_margin + robot.compliance * robot.torque_limits
-        most = np.append(_RUNAWAY * self._speeds, _OVERLOAD * self._torques)
+        most = np.append(_RUNAWAY * self._speeds, _PEAK * self._torques)
         self._lowest = np.append(robot.lower_limits - margin, -most)
         self._highest = np.append(robot.upper_limits + margin, most)
-        self._large, self._fast = _LARGE * self._torques, _OVERLOAD * self._speeds
+        self._large = _LARGE * self._torques
+        self._overload = _OVERLOAD * np.append(self._speeds, self._torques)
         self._upright = math.cos(math.radians(limits.tilt_deg))
         self._readings = b""
         self.time = -math.inf
@@ -105,7 +108,7 @@ class Supervisor:
         self._since: dict[str, float] = {}
         self._stalled_since = np.full(12, math.inf)
         self._dead_since = np.full(12, math.inf)
-        self._too_fast = np.zeros(12)
+        self._overloaded = np.zeros(24)
 
     def check_sensors(
         self,
@@ -122,7 +125,10 @@ class Supervisor:
             elapsed = min(measurement.time - self.time, 2 * self._period)
             self._heard, self.time = now, measurement.time
             self.suspicion = self._suspect(measurement, temperatures, moving, may_tilt, elapsed)
-            confirmed = self._lasts("sensors", self.suspicion is not None)
+            # The blow that ends a roll drives joints into their stops, and damping would not help.
+            struck = may_tilt and str(self.suspicion).startswith(("joint", "speed"))
+            patience = _THRASHING if struck else RIDE_THROUGH
+            confirmed = self._lasts("sensors", self.suspicion is not None, patience)
             self._lasting = self.suspicion if confirmed else None
         if silence > self.limits.timeout:
             return f"stale sensors: no new reading for {silence * 1e3:.0f} ms"
@@ -215,13 +221,13 @@ class Supervisor:
 
     def _beyond_limits(self, m: Measurement, readings: Array, elapsed: float) -> str | None:
         outside = (readings < self._lowest) | (readings > self._highest)
-        fast = np.abs(m.joint_velocities) > self._fast
-        if not any(map(np.count_nonzero, (outside, fast, self._too_fast))):
+        over = np.abs(readings[12:]) > self._overload
+        if not any(map(np.count_nonzero, (outside, over, self._overloaded))):
             return None
+        self._overloaded = np.maximum(self._overloaded + np.where(over, elapsed, -elapsed / 2), 0)
+        outside[12:] |= over & (self._overloaded > np.repeat((_THRASHING, _ROUND_TRIP), 12))
         # A drive's damper may meet an impact with the motor's peak torque, and that does no harm.
         outside[24:] &= np.sign(m.joint_torques) * m.joint_velocities > -_YIELDING * self._speeds
-        self._too_fast = np.maximum(self._too_fast + np.where(fast, elapsed, -elapsed / 2), 0)
-        outside[12:24] |= fast & (self._too_fast > _THRASHING)
         if not outside.any():
             return None
         kind, joint = divmod(index := int(outside.argmax()), 12)

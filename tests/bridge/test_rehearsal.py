@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 import sbip
@@ -10,6 +11,7 @@ from sbip.bridge import Limits
 from sbip.bridge.go2.limits import cautious_go2
 from sbip.bridge.guarded import Guarded
 from sbip.bridge.rehearsal import controller_settings, load_rehearsal
+from sbip.bridge.safety import Supervisor
 from sbip.cli import main
 
 
@@ -30,6 +32,27 @@ def test_a_stop_ends_in_damping():
     pushes = [{"time": 2, "lateral": 1.5}]
     _, guard = guarded_walk({"pushes": pushes}, replace(Limits(), tilt_deg=4))
     assert "tilt" in guard.fault
+
+
+def first_stop(reading, may_tilt=False):
+    """Seconds for which a standing Go2's first knee may read so."""
+    robot = sbip.load_robot("go2")
+    supervisor, (name, value) = Supervisor(robot, Limits(), 0.002), reading
+    rest = robot.standing[7:], np.zeros(12), np.zeros(12), [0, 0, 0, 1], np.zeros(3), [0, 0, 9.81]
+    for time in np.arange(0, 0.5, 0.002):
+        seen = sbip.Measurement(time, *(np.array(each, float) for each in rest))
+        getattr(seen, name)[2] = value
+        if supervisor.check_sensors(seen, None, time, False, may_tilt):
+            return time
+    return np.inf
+
+
+def test_a_blow_is_no_fault_unless_it_lasts():
+    knee = sbip.load_robot("go2").torque_limits[2]
+    torques = [first_stop(("joint_torques", share * knee)) for share in (1.15, 1.3, 1.6)]
+    assert torques == pytest.approx([np.inf, 0.07, 0.01], abs=0.005)
+    stops = [first_stop(("joint_positions", -3.2), may_tilt) for may_tilt in (False, True)]
+    assert stops == pytest.approx([0.01, 0.25], abs=0.005)
 
 
 def test_the_gait_and_the_tuning_are_the_scenarios(tmp_path):
