@@ -45,7 +45,7 @@ GROUNDS = {
     "15° dune": SAND | {"ground.slope_deg": 15},
     "10 cm blocks": {"ground.blocks": {"height": 0.1, "start": -3, "length": 8, "width": 6}},
 }
-_FLOORS = list(GROUNDS)[:2]
+_FLOORS = {"sbip": "floor", "mujoco": "floor, MuJoCo's contacts"}
 _TUMBLE, _LONGEST, _WALK = 1.5, 15.0, 1.0  # s
 _TICKS_PER_LOOK, _STILL = 50, 0.02  # m/s and rad/s
 _FELLING = 5.0  # m/s
@@ -165,7 +165,9 @@ def grounds(bench: Bench) -> None:
 
 
 def _on_floors(bench: Bench, what: str, sources: dict[str, str]) -> None:
-    _table(bench, what, [(*each, floor) for floor in _FLOORS for each in sources.items()])
+    for simulator in bench.arguments.simulators:
+        cases = [(*each, _FLOORS[simulator]) for each in sources.items()]
+        _table(bench, f"{what}, in {simulator},", cases)
 
 
 def robots(bench: Bench) -> None:
@@ -295,6 +297,7 @@ def main() -> None:
     parser.add_argument("--trials", type=int, default=100)
     parser.add_argument("--first-seed", type=int, default=10_000, help="tuning used those below")
     parser.add_argument("--folder", type=Path, default=COLLECTION, help="of bare URDFs")
+    parser.add_argument("--simulators", nargs="+", choices=_FLOORS, default=list(_FLOORS))
     parts = grounds, robots, bare, reach, falls, routes, fixes
     run_parts(parser, {part.__name__: part for part in parts})
 

@@ -1,6 +1,6 @@
 """Courses that call for a height map, and maps that lie, each walked with sight and blind.
 
-    python -m benchmarks.sight [--only courses dune] [--seeds N] [--robots NAME ...]
+    python -m benchmarks.sight [--only courses lies refusals dune] [--seeds N] [--robots NAME ...]
 
 The robots are realistic, on drives unlike their files', and behind the bridge's checks. Maps are
 those of `[sight]` at its defaults. Lengths are Go2's; other robots' scale with the standing height.
@@ -9,6 +9,7 @@ those of `[sight]` at its defaults. Lengths are Go2's; other robots' scale with 
 import argparse
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -30,10 +31,11 @@ class Course(NamedTuple):
     """Given the x at which it starts."""
     length: float
     speed: float = 0.5
-    wants: tuple[str, ...] = ("crossed",)
     sight: Values = {}  # noqa: RUF012
     soil: float = 0.0
     """The hardness of its sand, if any."""
+    daring: bool = False
+    """Whether `tallest_step` is raised, so that it is not refused."""
 
 
 def _stairs(rise: float) -> Callable[[float], Values]:
@@ -69,7 +71,6 @@ def _off(rise: float, x: float, z: float = 0.0) -> Course:
     return Course(_stairs(rise), 1.5, sight={"offset": [x, 0, z]})
 
 
-_STOP, _EITHER = ("refused",), ("crossed", "refused")
 COURSES = {
     "Stairs of 20 cm, up": Course(_stairs(0.2), 1.5),
     "Stairs of 20 cm, down": Course(_stairs(-0.2), 1.5),
@@ -82,13 +83,15 @@ COURSES = {
     "A beam of 20 cm": Course(_beam, 2.0),
 }
 TOO_MUCH = {
-    "A cliff at 1.5 m/s": Course(_step(-1.5), 0, 1.5, _STOP),
-    "A wall at 1.5 m/s": Course(_step(1.0), 0, 1.5, _STOP),
-    "A ditch of 50 by 25 cm in sand": Course(_step(-0.25, 0.5), 0.5, wants=_EITHER, soil=2.0),
-    "Stairs of 24 cm, up": Course(_stairs(0.24), 1.5, wants=_EITHER),
-    "Stairs of 24 cm, down": Course(_stairs(-0.24), 1.5, wants=_EITHER),
-    "A ledge of 32 cm, up": Course(_step(0.32), 0, wants=_EITHER),
-    "A ledge of 32 cm, down": Course(_step(-0.32), 0, wants=_EITHER),
+    "A cliff at 1.5 m/s": Course(_step(-1.5), 0, 1.5),
+    "A wall at 1.5 m/s": Course(_step(1.0), 0, 1.5),
+    "A ditch of 50 by 25 cm in sand": Course(_step(-0.25, 0.5), 0.5, soil=2.0),
+    "Stairs of 24 cm, up": Course(_stairs(0.24), 1.5),
+    "Stairs of 24 cm, down": Course(_stairs(-0.24), 1.5),
+    "Stairs of 24 cm, up, if dared": Course(_stairs(0.24), 1.5, daring=True),
+    "Stairs of 24 cm, down, if dared": Course(_stairs(-0.24), 1.5, daring=True),
+    "A ledge of 32 cm, up": Course(_step(0.32), 0),
+    "A ledge of 32 cm, down": Course(_step(-0.32), 0),
 }
 LIES = {
     "Grass of 15 cm": Course(_grass, 2.0, 0.7),
@@ -118,7 +121,7 @@ def draw_case(name: str, course: Course, seed: int, simulator: str, sees: bool) 
     robot, random = sbip.load_robot(name), np.random.default_rng([seed, 3])
     scale = robot.standing_height / GO2_HEIGHT
     speed = min(course.speed * math.sqrt(scale), robot.speed_limits.min() * GO2_HEIGHT * scale / 4)
-    start = 0.4 + (1.2 + (course.wants == _STOP) / 2) * course.speed + random.uniform(0, 0.4)
+    start = 0.4 + (1.2 + (course.speed > 1) / 2) * course.speed + random.uniform(0, 0.4)
     end = scale * (start + course.length + _BEYOND)
     narrow = course.ground is _beam
     values = REALISTIC | unlike_drives(robot, random) | {"simulator": simulator}
@@ -130,6 +133,8 @@ def draw_case(name: str, course: Course, seed: int, simulator: str, sees: bool) 
     }
     if course.soil:
         values["ground"] = _scaled(course.ground(start), scale) | sand(robot, course.soil)
+    if course.daring:
+        values["tuning.tallest_step"] = robot.standing_height
     if sees:
         values["sight"] = _scaled(course.sight, scale)
     scenario = Scenario(robot=name, duration=2 + 1.5 * end / speed, seed=seed)
@@ -166,27 +171,47 @@ def _seeds(bench: Bench) -> list[int]:
     return bench.some(range(first, first + bench.arguments.seeds))
 
 
-def courses(bench: Bench) -> None:
-    seeds, simulators = _seeds(bench), bench.arguments.simulators
+def _outcomes(bench: Bench, name: str, course: Course, *, blind: bool) -> list[list[Result]]:
+    """For each simulator, with sight and then `blind`. MuJoCo's contacts have no sand."""
+    groups = {
+        (simulator, sees): [draw_case(name, course, s, simulator, sees) for s in _seeds(bench)]
+        * (simulator == "sbip" or not course.soil)
+        for simulator in bench.arguments.simulators
+        for sees in (True, False)[: 1 + blind]
+    }
+    return list(bench.run(groups, attempt).values())
+
+
+def _count(runs: list[Result], outcome: str) -> int | None:
+    return sum(run["outcome"] == outcome for run in runs) if runs else None
+
+
+def _title(what: str, bench: Bench, name: str) -> str:
+    return f"{what} by {name}, of {len(_seeds(bench))} from seed {_seeds(bench)[0]}."
+
+
+def crossings(what: str, courses: dict[str, Course], bench: Bench) -> None:
+    blind = not bench.arguments.sighted_only
+    ways = ("Sight", "Blind")[: 1 + blind]
+    heads = [f"{how}, {each}" for each in bench.arguments.simulators for how in ways]
     for name in bench.robots:
-        title = f"Courses passed by {name} of {len(seeds)}, from seed {seeds[0]}."
-        heads = [f"{how}, {each}" for each in simulators for how in ("Sight", "Blind")]
-        bench.table(title, "Course", *heads, "With no kick", "Mean speed")
-        for label, course in bench.some(COURSES.items()):
-            groups = {
-                (simulator, sees): [draw_case(name, course, s, simulator, sees) for s in seeds]
-                * (simulator == "sbip" or not course.soil)
-                for simulator in simulators
-                for sees in (True, False)
-            }
-            results = bench.run(groups, attempt)
-            passed = [
-                sum(run["outcome"] in course.wants for run in runs) if runs else None
-                for runs in results.values()
-            ]
-            seen = [run for run in results[simulators[0], True] if run["outcome"] == "crossed"]
-            clean = sum(not run["kicks"] for run in seen) if seen else None
-            bench.row([label, *passed, clean, column(seen, "speed").mean() if seen else None])
+        bench.table(_title(what, bench, name), "Course", *heads, "With no kick", "Speed, m/s")
+        for label, course in bench.some(courses.items()):
+            groups = _outcomes(bench, name, course, blind=blind)
+            crossed = [run for run in groups[0] if run["outcome"] == "crossed"]
+            clean = sum(not run["kicks"] for run in crossed)
+            speed = column(crossed, "speed").mean() if crossed else None
+            bench.row([label, *(_count(runs, "crossed") for runs in groups), clean, speed])
+
+
+def refusals(bench: Bench) -> None:
+    outcomes = "crossed", "refused"
+    heads = [f"{how.title()}, {each}" for each in bench.arguments.simulators for how in outcomes]
+    for name in bench.robots:
+        bench.table(_title("What is too much, met", bench, name), "Course", *heads)
+        for label, course in bench.some(TOO_MUCH.items()):
+            groups = _outcomes(bench, name, course, blind=False)
+            bench.row([label, *(_count(runs, how) for runs in groups for how in outcomes)])
 
 
 def dune(bench: Bench) -> None:
@@ -212,4 +237,9 @@ if __name__ == "__main__":
     parser.add_argument(
         "--simulators", nargs="+", choices=("sbip", "mujoco"), default=["sbip", "mujoco"]
     )
-    run_parts(parser, {"courses": courses, "dune": dune}, ["go2"])
+    parser.add_argument("--sighted-only", action="store_true", help="no blind runs of the courses")
+    parts = {
+        "courses": partial(crossings, "Courses crossed", COURSES),
+        "lies": partial(crossings, "Courses with a wrong map, crossed", LIES),
+    }
+    run_parts(parser, parts | {"refusals": refusals, "dune": dune}, ["go2"])
