@@ -7,9 +7,18 @@ from sbip.estimation.records import Ahead, Relief
 from sbip.planning.economy import STRONGEST
 from sbip.planning.gait import is_airborne
 from sbip.planning.records import Goal, Schedule, Swing
+from sbip.planning.swing import LEAST_DROP
 from sbip.robot.body import Body
 from sbip.robot.envelope import EMERGENCY_SPEED
-from sbip.robot.kinematics import follow, foot_drift, of_leg, place_leg, step_towards
+from sbip.robot.kinematics import (
+    Frame,
+    follow,
+    foot_drift,
+    joints_for,
+    of_leg,
+    place_leg,
+    step_towards,
+)
 from sbip_kernels.compiled import kernel
 from sbip_kernels.structs import FootVectors, Struct
 from sbip_kernels.vectors import (
@@ -20,6 +29,7 @@ from sbip_kernels.vectors import (
     flat,
     length,
     minus,
+    moved,
     row,
     set_row,
     shorten,
@@ -30,8 +40,8 @@ from sbip_kernels.vectors import (
 from wbc.records import Dynamics
 
 BRAKING_TIME = 0.05  # time scales in which a joint meets its speed limit
-_LEAST_DROP = 0.27  # of the height, below the hip: nearer, a leg cannot move its foot sideways
 _UNFOLDED = 1.15  # of the shortest leg: at less, its knee is already braking
+_LEAVING = 0.2  # of a swing, in which the foot leaves its print
 _DIRE = 0.2  # of the height: a surprise, or a time scale's error, for which joints give their all
 
 
@@ -58,7 +68,7 @@ def speed_range(joint: int, angle: float, body: Body, paths: JointPaths) -> tupl
 
 
 @kernel
-def _below_hip(leg: int, foot: Triple, body: Body) -> Triple:
+def _below_hip(leg: int, foot: Triple, fold: float, body: Body) -> Triple:
     """A foot's place in the base frame, moved to where the leg can work.
 
     A leg's plane is offset from its first joint. So a foot that is raised inboard meets the hip's
@@ -66,9 +76,9 @@ def _below_hip(leg: int, foot: Triple, body: Body) -> Triple:
     """
     side, ahead = row(body.links.origin, 1 + 3 * leg), foot[0] - body.hip[leg, 0]
     drop = max(
-        (_LEAST_DROP * body.height) ** 2, (_UNFOLDED * body.shortest_leg) ** 2 - ahead * ahead
+        (LEAST_DROP * body.height) ** 2, (_UNFOLDED * body.shortest_leg) ** 2 - ahead * ahead
     )
-    in_time = body.folded_leg**2 - body.shortest_leg**2  # a slow knee does not fold all the way
+    in_time = fold**2 - body.shortest_leg**2  # a slow knee does not fold all the way
     below = max(side[2] - foot[2], math.sqrt(max(drop / 9, in_time)))
     out, least = foot[1] - side[1], body.leg_offset**2 + drop - below * below
     if out * out < least:
@@ -83,6 +93,12 @@ def _within_reach(foot: Triple, hip: Triple, body: Body) -> Triple:
     room = math.sqrt(max(body.longest_leg**2 - way[2] ** 2, 0.0))
     level = shorten(flat(way), max(room, 2 / 3 * length(flat(way))))
     return add(hip, (level.real, level.imag, way[2]))
+
+
+@kernel
+def _for_knee(jacobian: Frame, body: Body) -> Triple:
+    """The turns of the hip that best stand in for a radian of the knee."""
+    return joints_for((jacobian[0], jacobian[1], (0.0, 0.0, 0.0)), jacobian[2], body)
 
 
 @kernel
@@ -108,7 +124,7 @@ def aim_joints(
         if schedule.progress[leg] > 0.5 and not swing.hurdles.planned[leg]:
             centre = _within_reach(centre, row(ahead.hip, leg), body)
         arm = minus(centre, triple(ahead.position))
-        foot = _below_hip(leg, unrotate(rotation, arm), body)
+        foot = _below_hip(leg, unrotate(rotation, arm), swing.fold[leg], body)
         lower, upper = of_leg(body.lower, 0, leg, body), of_leg(body.upper, 0, leg, body)
         angles = step_towards(leg, foot, row(paths.on_path, leg), lower, upper, body)
         _, jacobian, axes = place_leg(body.links, leg, angles)
@@ -118,13 +134,8 @@ def aim_joints(
         c = speed_range(joints[leg, 2], angles[2], body, paths)
         slowest, fastest = (a[0], b[0], c[0]), (a[1], b[1], c[1])
         carried = add(triple(ahead.velocity), cross(triple(ahead.spin), arm))
-        speeds = follow(
-            jacobian,
-            unrotate(rotation, minus(row(swing.velocity, leg), carried)),
-            slowest,
-            fastest,
-            body,
-        )
+        motion = unrotate(rotation, minus(row(swing.velocity, leg), carried))
+        speeds = follow(jacobian, motion, slowest, fastest, body)
         wanted = minus(
             unrotate(rotation, row(swing.acceleration, leg)), foot_drift(jacobian, axes, speeds)
         )
@@ -134,6 +145,20 @@ def aim_joints(
         )
         accelerations = follow(jacobian, wanted, least, most, body)
         set_row(paths.on_path, leg, angles)
+
+        # A knee that cannot keep up would leave the foot short, so the hip points the leg as it is.
+        slack = 2 * time * body.speed_limit[joints[leg, 2]]
+        late = angles[2] - dynamics.q[7 + joints[leg, 2]]
+        late -= clip(late, -slack, slack)
+        if late != 0:
+            hips = times(
+                clip(schedule.progress[leg] / _LEAVING, 0.0, 1.0), _for_knee(jacobian, body)
+            )
+            knee, free = speeds[2] + late / (2 * time), joints_for(jacobian, motion, body)
+            knee = clip(knee, slowest[2], fastest[2])
+            hip = free[1] + hips[1] * (free[2] - knee) * min(abs(late) / slack, 1.0)
+            angles = moved(angles, hips, late)
+            speeds = speeds[0], clip(hip, slowest[1], fastest[1]), knee
         for n in range(3):
             joint = joints[leg, n]
             paths.angles[leg, n], paths.speeds[leg, n] = angles[n], speeds[n]

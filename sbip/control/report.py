@@ -54,9 +54,6 @@ def report(records: Records, out: Telemetry) -> None:
             records.body, terrain.compliance[leg], terrain.lag[leg]
         )
         out.estimated_rebound[leg] = records.ground.rebound[leg]
-        out.fitted_steps[leg] = records.ground.steps[leg]
-        out.step_compliance[leg] = records.ground.last_step[leg, 0]
-        out.step_lag[leg] = records.ground.last_step[leg, 1]
         out.ground_confidence[leg] = records.ground.confidence[leg]
         out.planned_contacts[leg], out.foot_states[leg] = not airborne, schedule.state[leg]
         out.planned_sinkage[leg] = result.deformation[leg]

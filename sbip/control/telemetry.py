@@ -49,9 +49,6 @@ class Telemetry(Struct):
     estimated_gear_loss: float
     estimated_gyro_bias: Annotated[Array, 3]
     estimated_accelerometer_bias: Annotated[Array, 3]
-    fitted_steps: Annotated[Array, 4]  # how many of each foot's landings have been fitted
-    step_compliance: Annotated[Array, 4]  # of the latest alone, as is the next
-    step_lag: Annotated[Array, 4]
     velocity_deviation: Annotated[Array, 3]  # the estimate's standard deviation
 
 

@@ -108,7 +108,7 @@ def plan_motion(forward: float, lateral: float, yaw: float, rigid: bool, r: Reco
                       schedule, stride)
     govern(body, tuning, orders, reading, r.estimate, terrain, relief, p.headway, p.outlook,
            p.floor, stride, schedule, goal)
-    advance_gait(body, tuning, orders, ahead, r.contacts, terrain, goal, stride, schedule)
+    advance_gait(body, tuning, orders, ahead, r.contacts, terrain, goal, stride, p.swing, schedule)
     move_swing(body, tuning, ahead, terrain, relief, stride, schedule, plan, p.swing)
     aim_trunk(body, tuning, orders, r.dynamics, ahead, terrain, goal, stride, schedule, p.floor,
               p.trunk)

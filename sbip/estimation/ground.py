@@ -231,9 +231,6 @@ def _conclude(leg: int, body: Body, fit: GroundFit) -> None:
     if _is_telling(leg, body, fit):
         fit.prior[leg, 0], fit.prior[leg, 1], surprise = _revised(leg, _AVERAGING, body, fit)
         fit.informed[leg], fit.witness[leg] = True, clip(fit.mean[leg, 1], 0.0, _unit(body))
-        if fit.origin_load[leg] == 0:
-            fit.steps[leg] += 1
-            fit.last_step[leg, 0], fit.last_step[leg, 1] = fit.mean[leg, 1], fit.mean[leg, 2]
         fit.confidence[leg] += (1 - _SHAKEN * surprise - fit.confidence[leg]) / 2
 
 

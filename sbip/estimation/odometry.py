@@ -60,6 +60,7 @@ from sbip_kernels.vectors import (
 
 _SPAN = 0.02  # s between corrections: a foot's errors are not white, and last about so long
 _FIRST_SPEED_DOUBT = 0.03  # m/s
+_SPEED_NOISE = 0.05  # of the pace: what one sample of Go2's joint speeds may show of a still foot
 _SWAY = 0.25  # time scales in which a leg that is found moving has gained its speed
 # The ground's unknowns: their first means and standard deviations, and the seconds they last.
 _FIRST_SHEAR, _SHEAR_DOUBT, _MOST_SHEAR = 0.3, 0.5, 1.5
@@ -85,7 +86,7 @@ _PLOUGHING = 0.5  # of a foot's sinking speed: how fast it may also move sideway
 _LANDING_NOISE = 0.006  # of the height
 _ROUGH_DOUBT = 0.7  # of the roughness, part of which is the drift that is to be found
 _STEP_DOUBT = 0.3  # of a landing's surprise: a step in the ground is no drift
-_PLANE_ERROR, _ATTITUDE_ERROR = 0.07, 0.02  # gradients
+_PLANE_ERROR, ATTITUDE_ERROR = 0.07, 0.02  # gradients
 
 
 @kernel
@@ -163,9 +164,8 @@ def _start(
     kalman.pivot, covariance[PIVOT, PIVOT] = _FIRST_PIVOT, _PIVOT_DOUBT**2
     covariance[CREEP, CREEP] = _CREEP_DOUBT**2
     if not reading.has_base:
-        weigh_rest(
-            reading, max(fastest - _FIRST_SPEED_DOUBT, 0.0) / (_SWAY * body.time_scale), kalman
-        )
+        moving = max(fastest - _SPEED_NOISE * body.pace, 0.0)
+        weigh_rest(reading, moving / (_SWAY * body.time_scale), kalman)
         absorb(kalman)
 
 
@@ -385,5 +385,5 @@ def _likely_slope(plane: float, felt: float) -> float:
     attitude's error tilts both, so a very gentle one is more likely a level floor.
     """
     both = clip(felt, min(plane, 0.0), max(plane, 0.0))
-    both *= both**4 / (both**4 + _ATTITUDE_ERROR**4)
+    both *= both**4 / (both**4 + ATTITUDE_ERROR**4)
     return both + (plane - both) * plane**8 / (plane**8 + _PLANE_ERROR**8)

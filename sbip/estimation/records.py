@@ -258,8 +258,6 @@ class GroundFit(Struct):
     friction: float
     confidence: PerFoot
     stated: Vector  # the compliance, lag and friction that the user gave; zeros if none
-    steps: PerFoot  # how many of each foot's landings have been fitted
-    last_step: Annotated[Array, 4, 2]  # the compliance and lag of the latest alone
     # As believed before the present loading:
     prior: Annotated[Array, 4, 2]
     informed: FootFlags  # by a fit of the foot's own

@@ -8,6 +8,7 @@ Where the ground is seen, `support` corrects all that.
 import math
 
 from sbip.core.tuning import Tuning
+from sbip.estimation.odometry import ATTITUDE_ERROR
 from sbip.estimation.records import MARKS, Contacts, Estimate, Expectation, Reading, Relief, Terrain
 from sbip.estimation.support import (
     compare_barrier,
@@ -23,7 +24,7 @@ from sbip.estimation.terrain import felt_surface
 from sbip.estimation.view import seen_at
 from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
-from sbip_kernels.vectors import blend, clip, direction, flat, inner, length, row, store
+from sbip_kernels.vectors import blend, clip, direction, flat, inner, length, row, store, triple
 
 # Of the standing height:
 _PLAY = 0.08  # the error in a foot's height that flex, backlash and odometry explain
@@ -66,7 +67,8 @@ def map_relief(
     relief: Relief,
 ) -> None:
     relief.time += reading.dt
-    surprise = max(abs(terrain.surprise) - _PLAY * body.height, 0.0)
+    stride = 2 * body.time_scale * length(flat(triple(estimate.velocity)))
+    surprise = max(abs(terrain.surprise) - _PLAY * body.height - 2 * ATTITUDE_ERROR * stride, 0.0)
     for leg in range(4):
         if terrain.sighted[leg] and surprise > 0:
             surprise = unexplained(surprise, flat(row(estimate.foot, leg)), body, relief)

@@ -72,7 +72,7 @@ def start_walking(orders: Orders, at_once: bool, clock: Clock) -> None:
 
 @kernel
 def advance_clock(orders: Orders, strides: float, landing: float, clock: Clock) -> None:
-    """Move on, and a little further towards the wanted gait. The clock waits for no foot."""
+    """Move on, and a little further towards the wanted gait."""
     morph = _MORPH_RATE * strides
     clock.landing += clip(landing - clock.landing, -_DUTY_MORPH * morph, _DUTY_MORPH * morph)
     clock.width += clip(orders.width - clock.width, -_WIDTH_MORPH * morph, _WIDTH_MORPH * morph)

@@ -17,7 +17,7 @@ Shape = tuple[float, float, float, float]
 
 CARRIED = 0.25  # of the trunk's velocity, that a foot lands with: to stop it would take more reach
 STRONGEST = 0.8  # of a joint's torque, for a swing: the rest corrects it
-_STEADY_LOAD = 0.6  # of a knee's torque, likewise
+STEADY_LOAD = 0.6  # of a knee's torque, likewise
 _LONGEST_STEP = 0.65  # of a leg's length, from under its hip
 _SHORTEST_SWING, _LONGEST_SWING = 0.55, 1.9  # time scales, as are the next two
 _SHORTEST_STANCE, _LONGEST_FLIGHT = 0.4, 0.5
@@ -68,7 +68,7 @@ def weigh_stride(
     leg, sinkage, springy = loaded_leg(body, tuning, stride, speed, shape)
     lever, knee, time = knee_lever(body, leg), body.leg_joints[0, 2], body.time_scale
     travel = speed * (bearing + transfer) / 2
-    trailing = math.sqrt(leg * leg + travel * travel)
+    trailing = math.sqrt(leg * leg + (travel + stride.behind) ** 2)
 
     # A damper keeps a foot down after its load has gone, and soil keeps its print.
     rise = stride.clearance + stride.cover + springy * stride.lag / (stride.lag + transfer)
@@ -76,7 +76,7 @@ def weigh_stride(
     rise += stride.step / 3  # the trunk climbs the rest
     middle = leg - sinkage - stride.clearance + rise / 2
     rise *= knee_lever(body, body.standing_leg) / knee_lever(body, middle)
-    way = max(speed * (period - CARRIED * swing / 2), stride.leap)
+    way = max(speed * (period - CARRIED * swing / 2) + stride.behind, stride.leap)
     sweep, lift = 1.5 * way / swing - speed * (1 - CARRIED / 2), 3 * rise / swing
     heat = (12 * stride.swing_heat[0] * way**2 + 192 * stride.swing_heat[1] * rise**2) / swing**3
     heat += body.copper[knee] * (load * lever) ** 2 * (bearing - transfer / 3)
@@ -97,7 +97,7 @@ def weigh_stride(
     haste += _strain(6 * way / swing**2, STRONGEST * stride.swing_acceleration)
     haste += _strain(travel, _LONGEST_STEP * body.longest_leg)
     haste += _strain(speed * bearing / (2 * leg), math.sqrt(2) * stride.friction)
-    strain = _strain(lift, body.lift_speed) + _strain(effort, _STEADY_LOAD)
+    strain = _strain(lift, body.lift_speed) + _strain(effort, STEADY_LOAD)
     sinking = sinking / (lever * knee_speed) + (1 - CORNER) * effort / 2
     strain += _strain(sinking, tuning.speed_share)
     strain += _strain(tuning.landing_speed / knee_lever(body, trailing), CORNER * knee_speed)

@@ -94,9 +94,10 @@ def _cheapest(centre: complex, inertia: float, step: Step, body: Body, relief: R
         j = (n + 1) // 2 * (1 if n % 2 else -1)
         for m in range(2 * int(_ALONG * body.height / spacing) + 1):
             i = (m + 1) // 2 * (1 if m % 2 else -1)
-            cost = (i * i + (_ASIDE * j * (_INWARD if j < 0 else 1.0)) ** 2) * spacing * spacing
-            if cost >= least:
+            across = (_ASIDE * j * (_INWARD if j < 0 else 1.0) * spacing) ** 2
+            if across + (i * spacing) ** 2 >= least:
                 break
+            cost = across + (i * (_INWARD if i < 0 else 1.0) * spacing) ** 2
             place = centre + complex(i * outward.real, j * outward.imag) * step.heading
             cost += inertia * max(length(place - step.aimed) - 0.6 * _PATCH * body.height, 0.0) ** 2
             climb = abs(seen_at(relief.seen, place) - step.level) - slack

@@ -11,7 +11,8 @@ from sbip.core.tuning import Tuning
 from sbip.estimation.records import Ahead, Contacts, Terrain
 from sbip.estimation.support import LEVEL
 from sbip.planning.clock import advance_clock, is_standing, start_walking
-from sbip.planning.records import Clock, FootState, Goal, Orders, Schedule, Stride
+from sbip.planning.economy import STRONGEST
+from sbip.planning.records import Clock, FootState, Goal, Orders, Schedule, Stride, Swing
 from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
 from sbip_kernels.vectors import add, flat, length, minus, norm, row, triple
@@ -20,6 +21,7 @@ EARLIEST_LANDING, LATEST_RETRY = 0.55, 0.7  # of the swing, as is the next
 _EARLIEST_RETRY_LANDING = 0.8
 _RETRY_TRAVEL = 1.25  # high steps that a retrying foot covers, up and down
 _LONGEST_BALANCE = 2.7  # time scales for which two feet can keep the robot up
+_SLOWEST_TEMPO = 0.4  # at which the shortest swing takes half of that
 _OVERREACH = 0.04  # of the height, below the expected ground
 _MOVING, _DRIFTING = 0.03, 0.1  # of the pace: a goal, and a base, that still need steps
 _TOPPLING = 0.7  # of the way from the feet's centre to their edge, for the capture point
@@ -40,6 +42,7 @@ def advance_gait(
     terrain: Terrain,
     goal: Goal,
     stride: Stride,
+    swing: Swing,
     schedule: Schedule,
 ) -> None:
     clock = schedule.clock
@@ -81,7 +84,20 @@ def advance_gait(
             clock.slow_for = max(clock.slow_for, left / clock.tempo)
     if clock.slow_for == 0:
         clock.tempo = 1.0
+        _wait_for_swings(stride, swing, schedule)
     schedule.swing_time = stride.swing / clock.tempo
+
+
+@kernel
+def _wait_for_swings(stride: Stride, swing: Swing, schedule: Schedule) -> None:
+    """A foot that lands short trails further at its next lift, and so on until the robot falls."""
+    clock = schedule.clock
+    for leg in range(4):
+        progress = schedule.progress[leg]
+        left, needed = (1 - progress) * stride.swing, swing.needs[leg] / STRONGEST
+        if schedule.state[leg] == FootState.SWING and abs(progress - 0.5) < 0.4 and needed > left:
+            clock.tempo = max(min(clock.tempo, left / needed), _SLOWEST_TEMPO)
+            clock.slow_for = max(clock.slow_for, left / clock.tempo)
 
 
 @kernel

@@ -50,7 +50,7 @@ def govern(
     goal.moves = headway.effort * speed > 1e-3 * body.pace
     # Gaining speed takes some of the legs' reach, of which the top speed leaves none.
     most = min(tuning.acceleration, GRIP_SHARE * terrain.friction * GRAVITY)
-    most *= 1 - terrain.unknown / 2
+    most /= 1 + 2 * terrain.unknown * goal.hip_speed / body.pace  # no run on unfelt ground
     goal.acceleration = most * max(1 - goal.hip_speed / stride.top_speed, 0.25)
     scale = 0.0
     if goal.moves and orders.may_step and schedule.clock.walking:
@@ -59,7 +59,7 @@ def govern(
     goal.final_velocity = scale * velocity
     change = goal.final_velocity - goal.limited_velocity
     if inner(change, goal.limited_velocity) < 0:
-        goal.acceleration = (goal.acceleration + most) / 2
+        goal.acceleration = most
     goal.limited_velocity += shorten(change, goal.acceleration * dt)
     most = goal.acceleration * dt / length(body.stance[0])
     goal.yaw_rate += clip(scale * yaw_rate - goal.yaw_rate, -most, most)
@@ -71,9 +71,7 @@ def govern(
     goal.error = max(
         length(error - slow) - RIPPLE * body.pace, goal.error * (1 - blend(dt, 2 * body.time_scale))
     )
-    if (
-        length(change) < RIPPLE / 2 * body.pace
-    ):  # ground lost while speeding up is not worth a surge
+    if length(change) < RIPPLE / 2 * body.pace:  # ground lost while speeding up is not made up
         goal.lag += dt * error
     if not schedule.clock.walking:  # it stands over its feet, wherever odometry drifts to
         feet = -flat(triple(estimate.position))
@@ -85,7 +83,7 @@ def govern(
     goal.lag = shorten(goal.lag, _LEASH * body.height)
     wanted = goal.limited_velocity * estimate.heading + tuning.catch_up * goal.lag
     if goal.moves:  # over the good ground, within a step
-        wanted += 1j * estimate.heading * floor.aside / (1.5 * body.time_scale)
+        wanted += 1j * estimate.heading * floor.aside / (0.75 * body.time_scale)
     for leg in range(4):
         hip = flat(triple(estimate.position)) + body.stance[leg] * estimate.heading
         if relief.blocks[leg] > 0:

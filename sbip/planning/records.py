@@ -138,6 +138,7 @@ class Stride(Struct):
     friction: float
     step: float  # as in Outlook, as is the next
     leap: float
+    behind: float  # how much further than planned a foot has lately trailed
     stroke: float  # that a leg keeps in hand, to reach down with
     error: float  # of the velocity, that the next steps are expected to catch
     foot_mass: Annotated[Array, 2]  # forward and upward, with the rotors as learned
@@ -155,7 +156,7 @@ class Clock(Struct):
     transfer: float
     landing: float
     width: float
-    tempo: float  # below one while a blocked foot tries again
+    tempo: float  # below one while a foot needs more time
     slow_for: float  # seconds for which that will last
 
 
@@ -195,6 +196,8 @@ class Swing(Struct):
     start: FootPoints
     hurdle: PerFoot  # the height to pass before crossing
     top: PerFoot  # the least height to rise to
+    fold: PerFoot  # the shortest that the leg has time to get
+    needs: PerFoot  # the seconds that the foot, from where it is, takes to its target at full speed
     apex: PerFoot  # its place in the swing, from 0 to 1
     crossing: FootFlags
     riser_way: FootPoints  # the way that a blocked foot was going

@@ -68,7 +68,7 @@ def meet_riser(
         terrain.surface[leg] + tuning.high_step, swing.position[leg, 2] + _RETRY_RISE * body.height
     )
     swing.apex[leg], swing.committed[leg] = progress + _RETRY_APEX * (1 - progress), False
-    swing.over[leg] = False
+    swing.over[leg], swing.edge[leg] = False, ahead.foot[leg, 2]
 
 
 @kernel

@@ -6,12 +6,23 @@ from sbip.core.signals import GRAVITY
 from sbip.core.tuning import Tuning
 from sbip.estimation.records import Ahead, DriveModel, Relief, Terrain
 from sbip.estimation.relief import DEVIATIONS
-from sbip.planning.economy import Shape, loaded_leg, weigh_stride
-from sbip.planning.records import Goal, Orders, Outlook, Schedule, Stride
+from sbip.planning.economy import CARRIED, Shape, loaded_leg, weigh_stride
+from sbip.planning.records import FootState, Goal, Orders, Outlook, Schedule, Stride
 from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
 from sbip_kernels.structs import Array
-from sbip_kernels.vectors import blend, clip, flat, length, norm, total, triple
+from sbip_kernels.vectors import (
+    blend,
+    clip,
+    direction,
+    flat,
+    inner,
+    length,
+    norm,
+    row,
+    total,
+    triple,
+)
 
 _PROBE = 0.01  # the step of the finite differences, in logarithms
 _ADAPTING = 1.5  # the most that a logarithm changes by in a time scale
@@ -49,6 +60,8 @@ def choose_stride(
     for leg in range(4):
         stride.step = max(stride.step, relief.trust * outlook.step[leg])
         stride.leap = max(stride.leap, outlook.leap[leg])
+    usual = CARRIED * goal.hip_speed * body.time_scale
+    stride.behind = max(easing * stride.behind, _trailing(body, ahead, schedule) - usual)
     _take_stock(elapsed, body, tuning, drives, ahead, terrain, relief, goal, stride)
     speed = max(goal.hip_speed, length(flat(triple(ahead.velocity))) * clock.walking)
     if first:
@@ -88,6 +101,19 @@ def choose_stride(
     stride.landing_speed = max(
         tuning.landing_speed, 2 / 3 * sinkage / (stride.transfer + stride.lag)
     )
+
+
+@kernel
+def _trailing(body: Body, ahead: Ahead, schedule: Schedule) -> float:
+    """How far a foot that is about to lift is behind the end of an even stance."""
+    clock, velocity, most = schedule.clock, flat(triple(ahead.velocity)), 0.0
+    travel = length(velocity) * clock.period * (1 - clock.landing + clock.transfer) / 2
+    for leg in range(4):
+        if schedule.state[leg] == FootState.UNLOADING:
+            usual = flat(triple(ahead.position)) + body.stance[leg] * ahead.heading
+            behind = inner(usual - flat(row(ahead.foot, leg)), direction(velocity))
+            most = max(most, behind - travel)
+    return most
 
 
 @kernel
@@ -138,7 +164,8 @@ def _take_stock(
         _CLEARANCE * body.height,
         min(tuning.high_step, body.lift_speed * body.time_scale / 2),
     )
-    least += min(stride.cover, least / 2)  # soil's surface is known only as well as its prints
+    # Soil's surface is known only as well as its prints, and its drag grows with the speed squared.
+    least += min(stride.cover, least / 2) * (1 + 2 / 3 * (goal.hip_speed / body.pace) ** 2)
     highest -= stride.cover + stride.elastic * stride.weight / 3
     rise = relief.rise / (1 + (2 * goal.error / body.pace) ** 2)  # a fall is caught first
     stride.clearance = clip(least + rise, least, max(highest, least))

@@ -10,7 +10,7 @@ from sbip.core.tuning import Tuning
 from sbip.estimation.records import Ahead, Relief, Terrain
 from sbip.estimation.relief import DEVIATIONS, height_at, highest_barrier
 from sbip.estimation.support import is_seen
-from sbip.planning.economy import CARRIED
+from sbip.planning.economy import CARRIED, STRONGEST
 from sbip.planning.expectation import BURIED
 from sbip.planning.gait import is_airborne
 from sbip.planning.hurdles import along_hurdles, plan_hurdles, take_hurdles
@@ -18,13 +18,25 @@ from sbip.planning.records import FootState, Plan, Schedule, Stride, Swing
 from sbip.planning.reflexes import climb_riser, meet_riser, reach_down
 from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
-from sbip_kernels.vectors import flat, length, row, set_level, set_row, shorten, triple
+from sbip_kernels.vectors import (
+    clip,
+    flat,
+    length,
+    minus,
+    norm,
+    row,
+    set_level,
+    set_row,
+    shorten,
+    triple,
+)
 
 _SOONEST = 0.12  # of the swing: a nearer goal would ask for any acceleration
 _ABOVE_EDGE = 0.18  # of the height: the top of a swing, over a barrier's
 _CROSSING = 0.27  # of the swing: a cubic has hardly moved by then, so it may start that early
 _FURTHEST = 0.7  # of a leg's length, from under its hip: 45°
 _FOLDED = 0.8  # of a folded leg, which reaches higher before its hip than under it
+LEAST_DROP = 0.27  # of the height, below the hip: nearer, a leg cannot move its foot sideways
 _OVERSHOOT = 2.8  # a cubic that takes over 3 × distance/speed overshoots
 
 
@@ -68,6 +80,10 @@ def move_swing(
             if relief.seen.cell > 0 and state == FootState.SWING:
                 plan_hurdles(leg, progress, left, carried, speed, body, ahead, relief, plan, swing)
         swing.committed[leg] |= progress > 1 - _SOONEST
+        foot = row(ahead.foot, leg)
+        sweep = body.swing_speed * norm(minus(foot, row(ahead.hip, leg))) / body.standing_leg
+        swing.needs[leg] = length(swing.target[leg] - flat(foot) - left * trunk) / sweep
+        swing.fold[leg] = body.folded_leg
 
         if swing.hurdles.planned[leg] and progress < 1 - _SOONEST:
             position, velocity = along_hurdles(leg, left, ahead.dt, carried, speed, swing)
@@ -77,7 +93,10 @@ def move_swing(
         top, landing = swing.top[leg], swing.landing_height[leg]
         if state == FootState.RETRYING and swing.over[leg]:
             top = min(top, swing.edge[leg] + _ABOVE_EDGE * body.height)
-        top = min(top, ahead.hip[leg, 2] - _FOLDED * body.folded_leg - body.foot_radius)
+        if state == FootState.RETRYING:
+            time = STRONGEST * (1 - swing.apex[leg]) * duration
+            swing.fold[leg] = _shortest_in(time, leg, swing.edge[leg], body, ahead)
+        top = min(top, ahead.hip[leg, 2] - _FOLDED * swing.fold[leg] - body.foot_radius)
         _rise_and_land(leg, top, landing, speed, progress, duration, ahead.dt, swing)
         # A buried foot that moves sideways drags.
         soon = swing.position[leg, 2] + _CROSSING * duration * swing.velocity[leg, 2]
@@ -86,6 +105,15 @@ def move_swing(
             _cross(leg, left, _SOONEST * duration, carried, body, ahead, stride, swing)
         if state == FootState.RETRYING and not swing.over[leg]:
             climb_riser(leg, progress, body, ahead, swing)
+
+
+@kernel
+def _shortest_in(time: float, leg: int, ground: float, body: Body, ahead: Ahead) -> float:
+    """The length from which a knee can open in that time, to put its foot on that ground."""
+    drop = clip((ahead.hip[leg, 2] - ground - body.foot_radius) / body.straight_leg, 0.0, 1.0)
+    half_bend = math.acos(drop) + time * body.speed_limit[body.leg_joints[leg, 2]] / 2
+    fold = body.straight_leg * math.cos(min(half_bend, math.pi / 2))
+    return min(max(fold, body.shortest_leg, LEAST_DROP * body.height), body.folded_leg)
 
 
 @kernel

@@ -9,8 +9,8 @@ from sbip.core.tuning import Tuning
 from sbip.estimation.records import Ahead, Relief, Terrain
 from sbip.estimation.relief import beyond
 from sbip.estimation.support import LEVEL
-from sbip.planning.economy import knee_lever
-from sbip.planning.goal import GRIP_SHARE, RIPPLE
+from sbip.planning.economy import STEADY_LOAD, STRONGEST, knee_lever
+from sbip.planning.goal import GRIP_SHARE
 from sbip.planning.model import AXES, spin_from
 from sbip.planning.program import bound, cost, take, take_variables
 from sbip.planning.records import (
@@ -39,6 +39,7 @@ from sbip_kernels.vectors import Triple, cross, dot, flat, inner, moved, norm, r
 from wbc.records import Dynamics
 
 SLIDING_GRIP = 0.6  # of the friction, for a foot that slides or is not yet felt
+_SPARE_GRIP = 0.12  # friction that a slope is taken to have, beyond what holds the robot on it
 _INSIDE = 0.9 * math.sqrt(0.5)  # a pyramid whose edges keep a tenth from the cone
 _LEAST_PRESS = 0.05  # of its share: a foot that is let go of may not stay where it is
 _STEADY_PRESS = 0.3  # more, on seen ground
@@ -77,7 +78,7 @@ def cone_axes(normal: Triple, heading: complex) -> Frame:
 def grip(terrain: Terrain, relief: Relief) -> float:
     """Of the pyramid within the friction cone. Ground that the robot stands on holds that much."""
     tilt = math.sqrt(1 / relief.normal[2] ** 2 - 1)
-    return max(terrain.friction, min(tilt / GRIP_SHARE, tilt + RIPPLE)) * _INSIDE
+    return max(terrain.friction, min(tilt / GRIP_SHARE, tilt + _SPARE_GRIP)) * _INSIDE
 
 
 @kernel
@@ -236,13 +237,18 @@ def leg_length(
     set_line(program.row, 0, 1 / body.height, rows, here)
     longest = body.longest_leg - (not continued) * horizon.sight * LEVEL / 2 * body.height
     longest = max(longest, rows[LEG_LENGTH + leg, ONE] * (horizon.landing[4 * k + leg] < 0))
-    bound(body.shortest_leg / body.height, longest / body.height, weights.reach, program)
+    # From a deeper crouch the knee could not raise its load again.
+    knee = body.leg_joints[leg, 2]
+    lever = STEADY_LOAD * body.torque_limit[knee] / (model.force[4 * k + leg, 2] + 1e-9)
+    strong = math.sqrt(max(body.straight_leg**2 - 4 * lever * lever, 0.0))
+    shortest = max(body.shortest_leg, min(strong, STRONGEST * body.standing_leg))
+    bound(shortest / body.height, longest / body.height, weights.reach, program)
     if continued:
         dt = (horizon.time[k] - horizon.time[k - 1]) / body.time_scale
         add_line(program.row, 0, -1 / body.height, rows, here - NODE_ROWS)
         load = (horizon.load[4 * k + leg] + horizon.load[4 * k - 4 + leg]) / 2
         cost(weights.work * load * body.weight * body.pace / (body.power * dt), program)
-        knee, at = body.leg_joints[leg, 2], 4 * k + leg
+        at = 4 * k + leg
         lever = knee_lever(body, min((model.knee[at] + model.knee[at - 4]) / 2, body.longest_leg))
         set_line(program.row, 0, body.pace / (dt * lever * body.speed_limit[knee]), program.row, 0)
         for end in (at - 4, at):
@@ -275,7 +281,7 @@ def foothold(
     site = flat(row(horizon.site, at)) + flat(triple(ahead.com))
     aim = (swing.target[leg] - site) * (1 / body.height)
     heading = ahead.heading * horizon.turn[k]
-    coasting = flat(row(swing.position, leg)) + left * flat(triple(ahead.velocity))
+    coasting = flat(row(ahead.foot, leg)) + left * flat(triple(ahead.velocity))
     for way in (heading, 1j * heading):
         take(times(1 / body.height, (way.real, way.imag, 0.0)), model.arm, 0, 0.0, program)
         cost(weights.foothold / friction**2, program)

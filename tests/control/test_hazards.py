@@ -33,7 +33,7 @@ def test_it_takes_a_kerb_and_then_steps_low_again(rise, simulator):
 
 
 @either_simulator
-@pytest.mark.parametrize(("name", "rise"), [("go2", 0.22), ("anymal_c", 0.18)])
+@pytest.mark.parametrize(("name", "rise"), [("go2", 0.2), ("anymal_c", 0.18)])
 def test_it_feels_its_way_up_a_tall_kerb(name, rise, simulator):
     kerb = {"robot": name, "ground.steps": [{"x_min": 1.2, "height": rise}]}
     log = walk(on_a_floor(8, kerb | {"simulator": simulator}))

@@ -28,6 +28,7 @@ def test_a_foot_that_is_raised_inboard_does_not_flip_its_leg(leg, inboard, ahead
     foot = np.array(place_leg(r.body.links, leg, tuple(standing))[0])
     r.dynamics.q, r.dynamics.rotation = anymal.standing, np.eye(3)
     r.dynamics.mass_matrix = np.eye(18)
+    p.swing.fold[leg] = r.body.folded_leg
     raised = np.array([ahead, -np.sign(foot[1]) * inboard, 0.4])
     for tick, share in enumerate(np.sin(np.linspace(0, np.pi, 80))):
         p.schedule.state[leg] = FootState.SWING if tick else FootState.STANCE
@@ -38,6 +39,27 @@ def test_a_foot_that_is_raised_inboard_does_not_flip_its_leg(leg, inboard, ahead
         knee = r.paths.on_path[leg, 2]
         assert abs(knee) < 2.6 and abs(r.paths.on_path[leg, 1]) < 2.4
     assert r.paths.on_path[leg] == pytest.approx(standing, abs=0.01)
+
+
+@pytest.mark.parametrize("leg", [0, 3])
+def test_the_hip_points_a_leg_whose_knee_is_late_at_its_path(leg):
+    anymal = robot("anymal_c")
+    r = new_records(anymal, None, 400, None)
+    p, standing = r.planning, anymal.standing[7 + anymal.leg_joints[leg]]
+    r.dynamics.q, r.dynamics.rotation = anymal.standing, np.eye(3)
+    r.dynamics.mass_matrix, r.paths.on_path[leg] = np.eye(18), standing
+    wanted = np.add(place_leg(r.body.links, leg, tuple(standing))[0], [0, 0, 0.2])
+    p.schedule.state[leg], p.schedule.progress[leg] = FootState.SWING, 0.4
+    p.swing.position[leg] = wanted - [0, 0, anymal.foot_radius]
+    for _ in range(10):
+        aim_joints(
+            r.body, r.tuning, r.dynamics, r.ahead, r.relief, p.goal, p.schedule, p.swing, r.paths
+        )
+
+    def miss(angles):  # forward, with the knee where it is
+        return abs(place_leg(r.body.links, leg, (*angles[:2], standing[2]))[0][0] - wanted[0])
+
+    assert miss(r.paths.on_path[leg]) > 0.2 and miss(r.paths.angles[leg]) < 0.1
 
 
 @pytest.mark.parametrize("name", ["go2", "anymal_c", "solo12"])

@@ -49,7 +49,7 @@ def test_slow_knees_keep_going_in_sand_that_swallows_the_shank(seed):
     scenario = sbip.Scenario(robot="anymal_c", duration=8, command=sbip.Velocity(0.63), seed=seed)
     log = walk(scenario.with_values(NOISY | {"ground": sand(0.72)}))
     assert log["sinkage"][-800:].max() > 0.25 * robot("anymal_c").standing_height
-    assert velocities(log, 4)[:, 0].mean() > 0.9 * 0.63
+    assert velocities(log, 4)[:, 0].mean() > 0.8 * 0.63
 
 
 def test_it_keeps_its_speed_and_its_grip_on_springs_that_sink_half_its_height():

@@ -107,6 +107,18 @@ def test_a_standing_robot_shows_its_imus_errors_and_its_joint_speeds_offsets():
     assert estimator.state.q[:2] == pytest.approx(0, abs=0.005)
 
 
+@pytest.mark.parametrize("name", ["go2", "anymal_c"])
+def test_noise_in_the_joint_speeds_does_not_hide_the_accelerometers_bias_at_the_start(name):
+    biases = []
+    for seed in range(8):
+        estimator = sbip.Estimator(robot(name), 500)
+        seen = Simulation(robot(name), realistic(1, robot=name), 500, seed).reset()
+        estimator.update(seen)
+        short = np.linalg.norm(seen.linear_acceleration) - 9.81
+        biases.append(estimator.telemetry[0]["estimated_accelerometer_bias"][2] / short)
+    assert np.median(biases) > 0.9
+
+
 @pytest.mark.parametrize("first", [0, 1500], ids=["from rest", "from mid-stride"])
 def test_another_controllers_walk_is_followed_within_the_stated_deviation(first):
     log, seen = recorded()

@@ -44,7 +44,7 @@ class Legs:
     def tick(self, floor=0.0):
         r, p = self.r, self.p
         known = r.body, r.tuning, r.orders, r.ahead, r.contacts, r.terrain
-        advance_gait(*known, p.goal, p.stride, p.schedule)
+        advance_gait(*known, p.goal, p.stride, p.swing, p.schedule)
         move_swing(
             r.body, r.tuning, r.ahead, r.terrain, r.relief, p.stride, p.schedule, p.plan, p.swing
         )
@@ -90,6 +90,17 @@ def test_a_swing_clears_the_ground_and_lands_on_its_foothold(step):
     assert path[-1, 3:] == pytest.approx([0, 0, -0.2], abs=0.12)
     mean_velocity = (path[1:-1, 3:] + path[:-2, 3:]) / 2
     np.testing.assert_allclose(np.diff(path[:-1, :3], axis=0) / DT, mean_velocity, atol=2e-3)
+
+
+def test_the_clock_waits_for_a_foot_that_is_too_slow_for_its_step():
+    """A cubic is then cut off at the joints' speed, and would land a third short."""
+    legs = Legs()
+    legs.r.body.swing_speed, step = 1.0, 0.25
+    legs.p.plan.foothold = legs.r.body.stance + step
+    legs.swing_to(0)
+    path = legs.land()
+    assert len(path) * DT > step / legs.r.body.swing_speed > SWING
+    assert path[-1, 0] == pytest.approx(legs.p.plan.foothold[0].real, abs=0.02)
 
 
 @pytest.mark.parametrize("rise", [0.07, 0.12, 0.17])
