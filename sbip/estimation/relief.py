@@ -27,7 +27,7 @@ from sbip_kernels.compiled import kernel
 from sbip_kernels.vectors import blend, clip, direction, flat, inner, length, row, store, triple
 
 # Of the standing height:
-_PLAY = 0.08  # the error in a foot's height that flex, backlash and odometry explain
+PLAY = 0.08  # the error in a foot's height that flex, backlash and odometry explain
 _FOOTPRINT = 0.2  # the distance at which a footprint says as little as the plane
 _AT_RISER, _TREAD = 0.04, 0.6  # beyond a barrier: where its top begins and ends
 _FREE_DRAG, _MOST_DRAG = 0.015, 0.15  # of the weight: on a foot in the air, and in soil
@@ -68,7 +68,7 @@ def map_relief(
 ) -> None:
     relief.time += reading.dt
     stride = 2 * body.time_scale * length(flat(triple(estimate.velocity)))
-    surprise = max(abs(terrain.surprise) - _PLAY * body.height - 2 * ATTITUDE_ERROR * stride, 0.0)
+    surprise = max(abs(terrain.surprise) - PLAY * body.height - 2 * ATTITUDE_ERROR * stride, 0.0)
     for leg in range(4):
         if terrain.sighted[leg] and surprise > 0:
             surprise = unexplained(surprise, flat(row(estimate.foot, leg)), body, relief)
@@ -110,7 +110,7 @@ def _touch_view(body: Body, reading: Reading, contacts: Contacts, relief: Relief
     """What the feet tell of the seen ground. Maps change, so old footprints count too."""
     relief.map_age = reading.time - relief.seen.time
     if relief.map_error == 0:  # no foot's own error is known yet
-        doubt_map(_PLAY / 2 * body.height, body, relief)
+        doubt_map(PLAY / 2 * body.height, body, relief)
     for leg in range(4):
         bearing = contacts.age[leg] - _BEARING * body.time_scale
         if contacts.touching[leg] and 0 <= bearing < reading.dt:
@@ -186,7 +186,7 @@ def height_at(body: Body, terrain: Terrain, relief: Relief, leg: int, place: com
     """Of the surface, for this leg. Its encoders err alike at each landing, so on even ground its
     own last one tells most."""
     height = felt_surface(terrain, leg, place)
-    variance, noise = relief.doubt**2, (_PLAY * body.height / 4) ** 2
+    variance, noise = relief.doubt**2, (PLAY * body.height / 4) ** 2
     own = terrain.landing_height[leg] + inner(terrain.slope, place - terrain.landing_site[leg])
     if terrain.landing_site[leg] != 0:
         height += 2 / 3 * noise / (noise + variance) * (own - terrain.cover[leg] - height)

@@ -5,7 +5,7 @@ import math
 from sbip.core.signals import GRAVITY
 from sbip.core.tuning import Tuning
 from sbip.estimation.records import Ahead, DriveModel, Relief, Terrain
-from sbip.estimation.relief import DEVIATIONS
+from sbip.estimation.relief import DEVIATIONS, PLAY
 from sbip.planning.economy import CARRIED, Shape, loaded_leg, weigh_stride
 from sbip.planning.records import FootState, Goal, Orders, Outlook, Schedule, Stride
 from sbip.robot.body import Body
@@ -33,9 +33,7 @@ _MOST_FLIGHT = 0.7  # the latest landing of a trot, as a share of the stride
 _WIDEST = 1.25  # of the standing track
 _STEADY_ERROR = 0.03  # of the pace: what real sensors leave
 _STEP_MISS = 0.1  # of a seen step: how far from its plan the trunk may be while it takes that
-# Of the height:
-_CLEARANCE = 0.1  # above ground that is known: what a swing may miss its path by
-_STROKE = 0.07  # that a leg keeps in hand there, and as much again for a drop
+_CLEARANCE = 0.1  # of the height, above ground that is known: what a swing may miss its path by
 
 
 @kernel
@@ -173,10 +171,13 @@ def _take_stock(
         startled = relief.startle > tuning.step_height / 8
         stride.clearance = max(tuning.step_height, stride.clearance * startled)
     stride.clearance += _STEP_MISS * stride.step
-    stroke = _STROKE * body.height
+    stroke = PLAY * body.height  # to find known ground with, and as much again for a drop
     stroke += min(max(relief.falling, relief.doubt / DEVIATIONS), stroke)
     stroke /= 1 + total(relief.blocks)  # at a riser it is height that is needed
     stroke = max(stroke, _STEP_MISS * stride.step)
+    # On a slope, the foot is lower at one end of its stance than under the hip.
+    travel = goal.hip_speed * stride.period * (1 - stride.landing) / 2
+    stroke += travel * length(flat(triple(relief.normal)))
     stride.stroke = max(stroke, terrain.unfelt * (body.longest_leg - body.standing_leg))
     stumble = (relief.doubt / DEVIATIONS + 2 * _STEP_MISS * stride.step) / body.time_scale
     stride.error = norm((_STEADY_ERROR * body.pace, goal.error / 2, stumble))
