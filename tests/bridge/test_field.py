@@ -183,8 +183,8 @@ def test_both_kinds_of_twist_come_in_and_the_frames_go_out_on_loopback(domain):
     node = ros.Ros(network, go2())
     peer, still = DomainParticipant(domain), ros.Vector3(0, 0, 0)
 
-    def end(kind, channel):
-        return kind(peer, Topic(peer, channel.topic, channel.kind), channel, 1)
+    def end(kind, channel, **options):
+        return kind(peer, Topic(peer, channel.topic, channel.kind), channel, 1, **options)
 
     def eventually(attempt):
         for tick in range(1000):
@@ -201,7 +201,8 @@ def test_both_kinds_of_twist_come_in_and_the_frames_go_out_on_loopback(domain):
         writer = end(Writer, channel)
         assert eventually(lambda _: writer.write(sample) or node.poll()[1] == sbip.Velocity(speed))  # noqa: B023
 
-    reader, zero, walker = end(Reader, ros.TF), np.zeros(12), standing_rig().controller
+    reader = end(Reader, ros.TF, reliable=False)
+    zero, walker = np.zeros(12), standing_rig().controller
     walker.state = sbip.State(0.0, go2().standing, np.zeros(18))
     readings = zero, zero, zero, (0, 0, 0, 1), zero[:3], zero[:3]
     (heard,) = eventually(

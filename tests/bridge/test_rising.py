@@ -121,13 +121,16 @@ def test_a_fall_pauses_a_route_until_ros_asks(tmp_path):
         yield 1.5
         rig.asked = rig.time
         call(rig)
+        yield from rig.until("righting")
+        yield from rig.until("stand")
+        rig.falls = rig.plant.falls  # a tumble may end on its feet, from which it topples again
         yield from rig.until("arrived")
         rig.end = rig.plant.state
 
     outcome = drive(rig, tmp_path, script, route=Route(points=((1, 0), (1, 3.5))))
     times, rows = rig.commands()
     assert is_damping(rows[(times > rig.fell) & (times < rig.asked)]).all()
-    assert outcome.arrived and rig.plant.falls == 1 and feel(rig.end).tilt < 0.3
+    assert outcome.arrived and rig.plant.falls == rig.falls > 0 and feel(rig.end).tilt < 0.3
     assert math.dist(rig.end.q[:2], (1, 3.5)) < 1
     assert replay(rig.log, 0.0).first_difference is None
 

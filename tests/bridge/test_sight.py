@@ -18,6 +18,7 @@ from sbip.core.maps import calls_of_see, unpack_map
 from tests.bridge.rig import Holder, Participant, Rig, go2
 
 WORLD = {"ground.blocks": {"height": 0.15, "start": 1.5}, "sight": {"drift": 0, "until": 6.0}}
+WORLD["start.heading_deg"] = -25  # along an axis of the map, which soonest shows its order
 
 
 class Seeing(Holder):

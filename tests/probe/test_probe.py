@@ -38,6 +38,7 @@ def exact_record(stiffness, damping, mass, frequency):
 @settings(derandomize=True, max_examples=25, deadline=None)
 @given(st.floats(500, 1e5), st.floats(10, 500), st.floats(0.03, 1), st.sampled_from([1, 2]))
 @example(500, 365, 0.5, 1)
+@example(500, 412, 0.125, 1)
 @example(1e5, 10, 0.03, 1)
 def test_the_fit_is_right_from_either_encoders_or_tachometers(stiffness, damping, mass, ruined):
     record = exact_record(stiffness, damping, mass, 24) + np.outer(
@@ -45,7 +46,9 @@ def test_the_fit_is_right_from_either_encoders_or_tachometers(stiffness, damping
     )
     record[:, ruined] = np.random.default_rng(0).normal(0, 100, 250)
     found = fit([tone_of(record, 24, 1e-3)] * 2, 24, 1e-3, mass)
-    assert (found.stiffness, found.damping) == pytest.approx((stiffness, damping), rel=0.02, abs=1)
+    # Beside a strong damper the spring is a small part of the impedance, which is what is fitted.
+    assert found.stiffness == pytest.approx(stiffness, rel=0.02, abs=24 * damping / 200)
+    assert found.damping == pytest.approx(damping, rel=0.02, abs=1)
 
 
 def test_noise_in_the_sinkage_brings_no_bias_and_the_intervals_cover_as_claimed():

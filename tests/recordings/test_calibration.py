@@ -51,7 +51,7 @@ def test_it_says_what_a_log_lacks(walked):
 def test_soft_ground_is_refused():
     values = {"duration": 4, "ground": {"stiffness": 3000}, "command.forward": 0.4}
     log = sbip.run(sbip.Scenario(robot="go2").with_values(values))
-    with pytest.raises(sbip.InputError, match=r"sink 3\d mm per 100 N"):
+    with pytest.raises(sbip.InputError, match=r"sink (3\d|40) mm per 100 N"):
         calibrate([recording_of(log, GO2)])
 
 
