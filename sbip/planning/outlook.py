@@ -27,6 +27,7 @@ _FOOTING = 0.3  # unevenness on which a foot can still stand
 _SHORT = 0.5  # how far before an obstacle the robot stops
 _TWO_STEPS = 1.6  # tallest steps: what the front and the hind feet can take at once
 _BRAKING = 0.25  # of the friction: under half of what a stop may use, since maps are late
+_DESCENDING = 0.75  # of the speed upward: faster, a front foot is left on the step above its hip's
 _CRAWL = 0.1  # of the pace
 
 
@@ -145,7 +146,8 @@ def _walk_on(
         elif math.isfinite(found):
             rise, is_near = abs(found - level), footing < 1.2 * body.height
             if rise > slack and (uneven > slack or gap > 1.5 * spacing):
-                speed = _approach(body.climbing / rise, footing - body.height, outlook)
+                speed = body.climbing / rise * (_DESCENDING if found < level else 1.0)
+                speed = _approach(speed, footing - body.height, outlook)
                 outlook.fastest[leg] = min(outlook.fastest[leg], speed)
                 outlook.step[leg] = max(outlook.step[leg], rise * is_near)
                 last_step, before_step = rise, footing

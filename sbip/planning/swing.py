@@ -82,6 +82,7 @@ def move_swing(
         swing.committed[leg] |= progress > 1 - _SOONEST
         foot = row(ahead.foot, leg)
         sweep = body.swing_speed * norm(minus(foot, row(ahead.hip, leg))) / body.standing_leg
+        sweep /= 1 + swing.hurdles.planned[leg]  # over a step it also goes up and down
         swing.needs[leg] = length(swing.target[leg] - flat(foot) - left * trunk) / sweep
         swing.fold[leg] = body.folded_leg
 
