@@ -84,7 +84,7 @@ def _fitted_wheel(miss: Callable[[Array], float]) -> tuple[float, Array, Array]:
 
 def wheel(arguments: argparse.Namespace) -> None:
     """A hardness is fitted to all the sinkages, and another to the driven runs' worst."""
-    slips, sinkages, pulls, _ = WHEEL.T
+    slips, sinkages, pulls, loads = WHEEL.T
     used, sunk, pulled = _fitted_wheel(np.mean)
     driven = _fitted_wheel(lambda logs: (logs[slips >= 0].min() + logs[slips >= 0].max()) / 2)
     rows = [
@@ -94,6 +94,8 @@ def wheel(arguments: argparse.Namespace) -> None:
         )
         for hardness, found in ((used, sunk), driven[:2])
     ]
+    by_law = (1e3 * rigs.wheel_by_the_law(*run, used) for run in zip(slips, loads, strict=True))
+    rows.append((f"The published law alone at {used}, mm", *(f"{each:.1f}" for each in by_law)))
     cells = (f"{a:.1f} ({b:.1f})" for a, b in zip(pulled, pulls, strict=True))
     rows.append((f"Pull at {used}, N (measured)", *cells))
     print_table("A wheel in sand.", ("Slip", *(f"{slip:g}" for slip in slips)), rows)

@@ -6,12 +6,14 @@ from typing import Any
 
 import mujoco
 import numpy as np
+from scipy.optimize import brentq
 
 import sbip.soil
 from sbip.core.signals import GRAVITY, Array
 from sbip.soil.granular import FIT, SAND_FRICTION
 
 _IMMOVABLE = 1e7
+_WHEEL_RADIUS, _WHEEL_WIDTH = 0.0625, 0.06
 _WEDGE = np.array([(x, y, z) for x in (-0.06, 0.06) for y, z in ((-0.04, 0), (0.04, 0), (0, 0.08))])
 # MJCF's attributes, and the depth of the lowest point below the body's origin.
 PLATES = {
@@ -145,22 +147,43 @@ class Plate:
         return self.bed.force("plate")
 
 
+def _rim_speed(slip: float) -> float:
+    """Over the axle's."""
+    return 1 / (1 - slip) if slip > 0 else 1 + slip
+
+
+def wheel_by_the_law(slip: float, load: float, hardness: float) -> float:
+    """The sinkage at which the published stresses, on the rim and the sides, bear the load."""
+    turn, out = (np.mgrid[:720, :41].reshape(2, -1) + 0.5) / [[720], [41]]
+    spokes = np.column_stack([np.cos(2 * np.pi * turn), 0 * turn, np.sin(2 * np.pi * turn)])
+    is_rim = out > 40 / 41
+    places = spokes * np.minimum(out * 41 / 40, 1)[:, None]  # in radii
+    normals = np.where(is_rim[:, None], spokes, [0, 1, 0])
+    sides = 2 * _WHEEL_RADIUS * np.linalg.norm(places, axis=1) / 40
+    areas = 2 * np.pi * _WHEEL_RADIUS / 720 * np.where(is_rim, _WHEEL_WIDTH, sides)
+    motion = np.cross([0, _rim_speed(slip), 0], places) + np.array([1, 0, 0])
+    lift = 1e6 * hardness * areas * published_stress(normals, motion)[:, 2]
+    heights = _WHEEL_RADIUS * (1 + places[:, 2])
+    return float(brentq(lambda sunk: lift @ (sunk - heights).clip(0) - load, 0, _WHEEL_RADIUS))
+
+
 def driven_wheel(
     slip: float, load: float, seconds: float = 16, **ground: Any
 ) -> tuple[float, float]:
     """Sinkage and pull of a 125 × 60 mm wheel, carried along at 10 mm/s and free to sink."""
-    radius, speed = 0.0625, 0.01
+    radius, speed = _WHEEL_RADIUS, 0.01
     held = f'armature="{_IMMOVABLE}"'
     model = scene(
         f"""<body name="wheel" pos="0 0 {radius}">
         <joint type="slide" axis="1 0 0" {held}/><joint type="slide" axis="0 0 1" damping="300"/>
         <joint axis="0 1 0" {held}/>
-        <geom type="cylinder" size="{radius} 0.03" zaxis="0 1 0" mass="{load / GRAVITY}"/>
+        <geom type="cylinder" size="{radius} {_WHEEL_WIDTH / 2}" zaxis="0 1 0"
+        mass="{load / GRAVITY}"/>
         </body>""",
         'timestep="0.004"',
     )
     data, bed = mujoco.MjData(model), sbip.soil.Bed(model, **ground)
-    data.qvel = speed, 0, speed / radius * (1 / (1 - slip) if slip > 0 else 1 + slip)
+    data.qvel = speed, 0, speed / radius * _rim_speed(slip)
     rows = []
     while data.time < seconds:
         bed.step(data, 5)
