@@ -174,8 +174,10 @@ def _seeds(bench: Bench) -> list[int]:
 def _outcomes(bench: Bench, name: str, course: Course, *, blind: bool) -> list[list[Result]]:
     """For each simulator, with sight and then `blind`. MuJoCo's contacts have no sand."""
     groups = {
-        (simulator, sees): [draw_case(name, course, s, simulator, sees) for s in _seeds(bench)]
-        * (simulator == "sbip" or not course.soil)
+        (simulator, sees): [
+            draw_case(name, course, seed, simulator, sees)
+            for seed in _seeds(bench) * (simulator == "sbip" or not course.soil)
+        ]
         for simulator in bench.arguments.simulators
         for sees in (True, False)[: 1 + blind]
     }
