@@ -1,8 +1,8 @@
-"""The README's animation: the rigid and the soft controller, side by side on the same ground.
+"""The README's animations, each of two runs side by side.
 
-    python -m benchmarks.animation [OUT.gif]
+    python -m benchmarks.animation [FOLDER]
 
-It needs the video extra, and example-robot-data for the robot's meshes.
+It needs the video extra, and example-robot-data for the robots' meshes.
 """
 
 import sys
@@ -12,27 +12,39 @@ from pathlib import Path
 import sbip
 from sbip.analysis.video import require_renderer, save_video
 
-SCENARIO = "anymal_c_soft"
 DURATION = 4.5
-CAPTIONS = {"rigid": "Rigid model", "soft": "Soft model"}
+
+
+def rigid_and_soft() -> dict[str, sbip.Log]:
+    logs = {}
+    for model in ("rigid", "soft"):
+        values = {"duration": DURATION, "controller.planner": model, "controller.contact": model}
+        log = sbip.run(sbip.load_scenario("anymal_c_soft", values))
+        kpis = sbip.kpis(log)
+        figures = f"speed error {kpis['heading_rmse']:.2f} m/s, cost of transport {kpis['cot']:.2f}"
+        logs[f"{model.title()} model: {figures}"] = log
+    return logs
+
+
+def sight() -> dict[str, sbip.Log]:
+    gaps = {"width": 0.3, "count": 2, "spacing": 0.8, "depth": 0.5, "start": 0.8}
+    scenario = sbip.load_scenario("go2_sight").with_values(
+        {"duration": 6, "ground": {"gaps": gaps}}
+    )
+    blind = scenario.with_values({"sight.until": 0})
+    return {"Blind": sbip.run(blind), "With a height map": sbip.run(scenario)}
 
 
 def main() -> None:
-    out = Path(sys.argv[1] if len(sys.argv) > 1 else "docs/images/rigid-and-soft.gif")
+    folder = Path(sys.argv[1] if len(sys.argv) > 1 else "docs/images")
+    folder.mkdir(parents=True, exist_ok=True)
     require_renderer()
-    logs = {}
-    for model, caption in CAPTIONS.items():
-        values = {"duration": DURATION, "controller.planner": model, "controller.contact": model}
-        log = sbip.run(sbip.load_scenario(SCENARIO).with_values(values))
-        kpis = sbip.kpis(log)
-        figures = f"speed error {kpis['heading_rmse']:.2f} m/s, cost of transport {kpis['cot']:.2f}"
-        logs[f"{caption}: {figures}"] = log
-        print(model, {key: kpis[key] for key in ("fell", "heading_rmse", "lateral_rmse", "cot")})
-    with tempfile.TemporaryDirectory() as folder:
-        film = save_video(logs, Path(folder) / out.name, size=(400, 250), rate=12.5)
-        out.parent.mkdir(parents=True, exist_ok=True)
-        out.write_bytes(film.read_bytes())
-    print(f"{out}: {out.stat().st_size / 1e6:.2f} MB")
+    for runs in (rigid_and_soft, sight):
+        out = folder / f"{runs.__name__.replace('_', '-')}.gif"
+        with tempfile.TemporaryDirectory() as scratch:
+            film = save_video(runs(), Path(scratch) / out.name, size=(400, 250), rate=12.5)
+            out.write_bytes(film.read_bytes())
+        print(f"{out}: {out.stat().st_size / 1e6:.2f} MB")
 
 
 if __name__ == "__main__":
