@@ -133,7 +133,9 @@ def aim_joints(
         b = speed_range(joints[leg, 1], angles[1], body, paths)
         c = speed_range(joints[leg, 2], angles[2], body, paths)
         slowest, fastest = (a[0], b[0], c[0]), (a[1], b[1], c[1])
-        carried = add(triple(ahead.velocity), cross(triple(ahead.spin), arm))
+        # The dampers let a leg tip with the trunk. Held still in the world, four legs in flight
+        # would leave all the robot's roll to the trunk, which is light.
+        carried = add(triple(ahead.velocity), cross((0.0, 0.0, ahead.spin[2]), arm))
         motion = unrotate(rotation, minus(row(swing.velocity, leg), carried))
         speeds = follow(jacobian, motion, slowest, fastest, body)
         wanted = minus(

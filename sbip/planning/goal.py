@@ -58,8 +58,8 @@ def govern(
         scale = min(stride.top_speed / speed, (most / (centripetal + 1e-9)) ** 0.5, headway.effort)
     goal.final_velocity = scale * velocity
     change = goal.final_velocity - goal.limited_velocity
-    if inner(change, goal.limited_velocity) < 0:
-        goal.acceleration = most
+    braking = inner(change, goal.limited_velocity) < 0
+    goal.acceleration = most if braking else goal.acceleration
     goal.limited_velocity += shorten(change, goal.acceleration * dt)
     most = goal.acceleration * dt / length(body.stance[0])
     goal.yaw_rate += clip(scale * yaw_rate - goal.yaw_rate, -most, most)
@@ -71,7 +71,7 @@ def govern(
     goal.error = max(
         length(error - slow) - RIPPLE * body.pace, goal.error * (1 - blend(dt, 2 * body.time_scale))
     )
-    if length(change) < RIPPLE / 2 * body.pace:  # ground lost while speeding up is not made up
+    if braking or length(change) < RIPPLE / 2 * body.pace:  # ground lost in a start stays lost
         goal.lag += dt * error
     if not schedule.clock.walking:  # it stands over its feet, wherever odometry drifts to
         feet = -flat(triple(estimate.position))
