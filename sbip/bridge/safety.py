@@ -160,9 +160,9 @@ class Supervisor:
         command = last if rows is None else self.limit(rows, measurement)
         if self._lasts("command", rows is None):
             return command, "the controller's command is not finite"
-        return command, self._check_drives(measurement)
+        return command, self._check_drives(command, measurement)
 
-    def _check_drives(self, measurement: Measurement) -> str | None:
+    def _check_drives(self, command: JointCommand, measurement: Measurement) -> str | None:
         """Compare a usable measurement with the last command that was limited."""
         asked, given = np.abs(self.limit.total), np.abs(measurement.joint_torques)
         # A robot without torque readings gives zeros throughout.
@@ -171,7 +171,11 @@ class Supervisor:
         if not np.count_nonzero(dead | self.limit.saturated):  # as in nearly every tick
             self._dead_since[:] = self._stalled_since[:] = math.inf
             return None
-        dead &= np.abs(measurement.joint_velocities) < _WEAKENED * self._speeds
+        speeds = np.abs(measurement.joint_velocities)
+        # A joint that follows its target has gone further by the time that the command acts.
+        dead &= (speeds < _WEAKENED * self._speeds) & (
+            asked > command.kp * speeds * _ROUND_TRIP / 2
+        )
         joint = self._lasts_at(self._dead_since, dead & self._reports_torque, _DEAD_DRIVE)
         if joint is not None:
             return (
