@@ -75,8 +75,8 @@ def observe(r: Records) -> None:
     learn_drives(body, tuning, reading, legs, r.commands, expected, r.gears, r.drives)
     sense_contacts(body, tuning, reading, legs, r.drives, expected, estimate, terrain, contacts)
     learn_gears(body, reading, legs, contacts, r.drives, r.gears)
-    estimate_base(body, tuning, r.observation, reading, legs, contacts, terrain, r.kalman,
-                  estimate)
+    estimate_base(body, tuning, r.observation, reading, legs, expected, contacts, terrain,
+                  r.kalman, estimate)
     estimate_ground(body, tuning, reading, expected, contacts, estimate, terrain, r.ground)
 
 

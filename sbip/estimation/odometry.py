@@ -29,6 +29,7 @@ from sbip.estimation.records import (
     BaseFilter,
     Contacts,
     Estimate,
+    Expectation,
     Legs,
     Observation,
     Reading,
@@ -96,6 +97,7 @@ def estimate_base(
     seen: Observation,
     reading: Reading,
     legs: Legs,
+    expectation: Expectation,
     contacts: Contacts,
     terrain: Terrain,
     kalman: BaseFilter,
@@ -106,7 +108,10 @@ def estimate_base(
     elif not reading.has_base:
         landed = False
         for leg in range(4):
-            _follow_foot(leg, body, tuning, reading, legs, contacts, terrain, kalman, estimate)
+            lifts = expectation.contact[leg] <= -1
+            _follow_foot(
+                leg, lifts, body, tuning, reading, legs, contacts, terrain, kalman, estimate
+            )
             landed |= contacts.touching[leg] != 0 and contacts.age[leg] == 0
         if landed or kalman.span > _SPAN - reading.dt / 2 - 1e-6:
             _correct(body, seen, reading, legs, contacts, terrain, kalman, estimate)
@@ -172,6 +177,7 @@ def _start(
 @kernel
 def _follow_foot(
     leg: int,
+    lifts: bool,
     body: Body,
     tuning: Tuning,
     reading: Reading,
@@ -197,7 +203,8 @@ def _follow_foot(
     estimate.activity[leg] = max(change, fading * estimate.activity[leg])
     load = min(contacts.load[leg], dot(settled, normal)) / half_weight
     trust = min(contacts.age[leg] / tuning.odometry_delay - 1, 1.0) * min(load, 1.0) ** 2
-    if not contacts.touching[leg] or load < _LEAST_LOAD or trust <= 0:
+    # The filtered force of a foot that is being lifted outlasts its hold on the ground.
+    if lifts or not contacts.touching[leg] or load < _LEAST_LOAD or trust <= 0:
         return
 
     shearing = times(compliance, moved(rate, normal, -pressing))

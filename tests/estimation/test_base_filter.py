@@ -13,6 +13,7 @@ import sbip
 from sbip.bridge.playback import Replay
 from sbip.estimation.inertial import propagate_covariance
 from sbip.estimation.kalman import ACCELEROMETER_BIAS, ATTITUDE, GYRO_BIAS, POSITION, VELOCITY
+from sbip.estimation.odometry import estimate_base
 from sbip.estimation.records import BaseFilter, Reading
 from sbip.sim.simulator import Simulation
 from tests.control.walking import Tampered, controller, robot, velocities, walk
@@ -249,3 +250,19 @@ def test_a_fix_does_not_jolt_the_controller():
 def test_a_fix_that_says_nothing_is_refused(words):
     with pytest.raises(sbip.InputError, match="a fix needs"):
         sbip.Fix(0.0, **words)
+
+
+@pytest.mark.parametrize(("expected", "is_believed"), [(1, True), (-1, False)])
+def test_feet_that_are_being_lifted_tell_nothing_though_they_still_read_loaded(
+    expected, is_believed
+):
+    driver = sbip.LocomotionController(GO2, rate=500)
+    for measurement in recorded()[1][:450]:
+        driver.step(measurement)
+    r = driver._records
+    r.expectation.contact, r.contacts.smooth_motion[:, 0], r.kalman.span = expected, -0.4, 0.02
+    for name in ("time", "miss"):
+        setattr(r.estimate.stance, name, 0)
+    known = r.body, r.tuning, r.observation, r.reading, r.legs, r.expectation
+    estimate_base(*known, r.contacts, r.terrain, r.kalman, r.estimate)
+    assert (r.estimate.velocity[0] > 0.2) == is_believed
