@@ -34,8 +34,8 @@ class Course(NamedTuple):
     sight: Values = {}  # noqa: RUF012
     soil: float = 0.0
     """The hardness of its sand, if any."""
-    daring: bool = False
-    """Whether `tallest_step` is raised, so that it is not refused."""
+    dark: bool = False
+    """Whether its first 3 m return no ray."""
 
 
 def _stairs(rise: float) -> Callable[[float], Values]:
@@ -72,12 +72,14 @@ def _off(rise: float, x: float, z: float = 0.0) -> Course:
 
 
 COURSES = {
+    "Stairs of 24 cm, up": Course(_stairs(0.24), 1.5),
+    "Stairs of 24 cm, down": Course(_stairs(-0.24), 1.5),
     "Stairs of 20 cm, up": Course(_stairs(0.2), 1.5),
     "Stairs of 20 cm, down": Course(_stairs(-0.2), 1.5),
     "Stairs of 17 cm at 1 m/s, up": Course(_stairs(0.17), 1.5, 1.0),
     "Stairs of 17 cm at 1 m/s, down": Course(_stairs(-0.17), 1.5, 1.0),
-    "A ledge of 25 cm, up": Course(_step(0.25), 0),
-    "A ledge of 25 cm, down": Course(_step(-0.25), 0),
+    "A ledge of 32 cm, up": Course(_step(0.32), 0),
+    "A ledge of 32 cm, down": Course(_step(-0.32), 0),
     "Gaps of 30 cm": Course(_gaps, 1.6),
     "Stones of 20 cm, 10 cm apart, up to 4 cm high or low": Course(_stones, 1.9),
     "A beam of 20 cm": Course(_beam, 2.0),
@@ -86,12 +88,9 @@ TOO_MUCH = {
     "A cliff at 1.5 m/s": Course(_step(-1.5), 0, 1.5),
     "A wall at 1.5 m/s": Course(_step(1.0), 0, 1.5),
     "A ditch of 50 by 25 cm in sand": Course(_step(-0.25, 0.5), 0.5, soil=2.0),
-    "Stairs of 24 cm, up": Course(_stairs(0.24), 1.5),
-    "Stairs of 24 cm, down": Course(_stairs(-0.24), 1.5),
-    "Stairs of 24 cm, up, if dared": Course(_stairs(0.24), 1.5, daring=True),
-    "Stairs of 24 cm, down, if dared": Course(_stairs(-0.24), 1.5, daring=True),
-    "A ledge of 32 cm, up": Course(_step(0.32), 0),
-    "A ledge of 32 cm, down": Course(_step(-0.32), 0),
+    "Stairs of 30 cm, up": Course(_stairs(0.3), 1.5),
+    "Stairs of 30 cm, down": Course(_stairs(-0.3), 1.5),
+    "A cliff that returns no ray, at 1.5 m/s": Course(_step(-1.5), 0, 1.5, dark=True),
 }
 LIES = {
     "Grass of 15 cm": Course(_grass, 2.0, 0.7),
@@ -102,6 +101,7 @@ LIES = {
     "Stairs of 15 cm down, shown 10 cm too near": _off(-0.15, -0.1),
     "Stairs of 15 cm up, shown 10 cm too high": _off(0.15, 0.0, 0.1),
     "Stairs of 15 cm up, and maps stop at them": Course(_stairs(0.15), 1.5, sight={"until": 1.5}),
+    "A floor that returns no ray": Course(lambda _: {}, 3.0, dark=True),
 }
 
 Case = tuple[Scenario, float, float]
@@ -133,11 +133,11 @@ def draw_case(name: str, course: Course, seed: int, simulator: str, sees: bool) 
     }
     if course.soil:
         values["ground"] = _scaled(course.ground(start), scale) | sand(robot, course.soil)
-    if course.daring:
-        values["tuning.tallest_step"] = robot.standing_height
     if sees:
         values["sight"] = _scaled(course.sight, scale)
-    scenario = Scenario(robot=name, duration=2 + 1.5 * end / speed, seed=seed)
+        if course.dark:
+            values["sight"]["dark"] = [scale * start, scale * (start + 3)]
+    scenario = Scenario(robot=name, duration=2 + 3 * course.dark + 1.5 * end / speed, seed=seed)
     return scenario.with_values(values), scale * start, end
 
 
@@ -157,7 +157,7 @@ def outcome_of(case: Case, log: sbip.Log) -> Result:
         return result | {"outcome": status}
     if x.max() >= end:
         return result | {"outcome": "crossed"}
-    rests = np.ptp(x[time > time[-1] - 0.5]) < 0.02 and feet.max() < start
+    rests = np.ptp(x[time > time[-1] - 0.5]) < 0.02 and feet[force[..., 2] > 0].max() < start
     return result | {"outcome": "refused" if rests else "short"}
 
 
@@ -197,13 +197,16 @@ def crossings(what: str, courses: dict[str, Course], bench: Bench) -> None:
     ways = ("Sight", "Blind")[: 1 + blind]
     heads = [f"{how}, {each}" for each in bench.arguments.simulators for how in ways]
     for name in bench.robots:
-        bench.table(_title(what, bench, name), "Course", *heads, "With no kick", "Speed, m/s")
+        bench.table(
+            _title(what, bench, name), "Course", *heads, "Refused", "With no kick", "Speed, m/s"
+        )
         for label, course in bench.some(courses.items()):
             groups = _outcomes(bench, name, course, blind=blind)
             crossed = [run for run in groups[0] if run["outcome"] == "crossed"]
             clean = sum(not run["kicks"] for run in crossed)
             speed = column(crossed, "speed").mean() if crossed else None
-            bench.row([label, *(_count(runs, "crossed") for runs in groups), clean, speed])
+            counts = (_count(runs, "crossed") for runs in groups)
+            bench.row([label, *counts, _count(groups[0], "refused"), clean, speed])
 
 
 def refusals(bench: Bench) -> None:

@@ -6,7 +6,7 @@ from sbip.core.tuning import Tuning
 from sbip.estimation.records import Ahead, Relief
 from sbip.planning.economy import STRONGEST
 from sbip.planning.gait import is_airborne
-from sbip.planning.records import Goal, Schedule, Swing
+from sbip.planning.records import Goal, Schedule, Stride, Swing
 from sbip.planning.swing import LEAST_DROP
 from sbip.robot.body import Body
 from sbip.robot.envelope import EMERGENCY_SPEED
@@ -109,12 +109,14 @@ def aim_joints(
     ahead: Ahead,
     relief: Relief,
     goal: Goal,
+    stride: Stride,
     schedule: Schedule,
     swing: Swing,
     paths: JointPaths,
 ) -> None:
     rotation, joints, time = dynamics.rotation, body.leg_joints, braking_time(body)
-    need = min((relief.startle + goal.error * body.time_scale) / (_DIRE * body.height), 1.0)
+    need = relief.startle + goal.error * body.time_scale + _DIRE * stride.step
+    need = min(need / (_DIRE * body.height), 1.0)
     paths.speed_share = tuning.speed_share + need * need * (EMERGENCY_SPEED - tuning.speed_share)
     for leg in range(4):
         if not is_airborne(schedule.state[leg]):

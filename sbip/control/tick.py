@@ -36,6 +36,7 @@ from sbip.planning.headway import judge_headway
 from sbip.planning.horizon import look_ahead
 from sbip.planning.mpc import adopt_solution, follow_plan, is_due, pose_program
 from sbip.planning.outlook import look_out
+from sbip.planning.sounding import sound_ground
 from sbip.planning.stride import choose_stride
 from sbip.planning.swing import move_swing
 from sbip.planning.trunk import aim_trunk
@@ -102,16 +103,18 @@ def plan_motion(forward: float, lateral: float, yaw: float, rigid: bool, r: Reco
         assume_rigid(body, tuning, reading, r.contacts, r.estimate, r.expectation, r.terrain,
                      terrain)
     judge_headway(forward, lateral, yaw, body, tuning, ahead, r.terrain, relief, goal, p.headway)
-    look_out(body, ahead, r.terrain, relief, p.headway, p.outlook)
+    look_out(body, ahead, r.terrain, relief, p.headway, p.sounding, p.outlook)
+    sound_ground(body, ahead, r.terrain, p.outlook, schedule.clock, p.sounding)
     if is_due(tuning, ahead, schedule, plan):
         choose_stride(body, tuning, orders, r.drives, ahead, terrain, relief, p.outlook, goal,
                       schedule, stride)
     govern(body, tuning, orders, reading, r.estimate, terrain, relief, p.headway, p.outlook,
-           p.floor, stride, schedule, goal)
-    advance_gait(body, tuning, orders, ahead, r.contacts, terrain, goal, stride, p.swing, schedule)
-    move_swing(body, tuning, ahead, terrain, relief, stride, schedule, plan, p.swing)
-    aim_trunk(body, tuning, orders, r.dynamics, ahead, terrain, goal, stride, schedule, p.floor,
-              p.trunk)
+           p.sounding, p.floor, stride, schedule, goal)
+    advance_gait(body, tuning, orders, ahead, r.contacts, terrain, p.sounding, goal, stride,
+                 p.swing, schedule)
+    move_swing(body, tuning, ahead, terrain, relief, p.sounding, stride, schedule, plan, p.swing)
+    aim_trunk(body, tuning, orders, r.dynamics, ahead, terrain, p.sounding, goal, stride, schedule,
+              p.floor, p.trunk)
     if not is_due(tuning, ahead, schedule, plan):
         return False
     if plan.made_at > 0:
@@ -134,9 +137,10 @@ def pose_mpc(rigid: bool, r: Records) -> None:
 def request_motion(r: Records) -> None:
     body, tuning, p = r.body, r.tuning, r.planning
     follow_plan(body, r.ahead, p.plan, p.setpoint)
-    expect(body, r.drives, r.estimate, r.terrain, r.relief, p.schedule, p.swing, p.setpoint,
-           r.result, r.expectation)
-    aim_joints(body, tuning, r.dynamics, r.ahead, r.relief, p.goal, p.schedule, p.swing, r.paths)
+    expect(body, r.drives, r.estimate, r.terrain, r.relief, p.stride, p.schedule, p.swing,
+           p.setpoint, r.result, r.expectation)
+    aim_joints(body, tuning, r.dynamics, r.ahead, r.relief, p.goal, p.stride, p.schedule, p.swing,
+               r.paths)
     track(body, tuning, r.orders, r.dynamics, r.ahead, r.terrain, r.relief, p.schedule, r.paths,
           p.setpoint, r.result.torque, r.demand)
 

@@ -15,7 +15,7 @@ from sbip_kernels.vectors import clip, inner
 _SPACING = 0.1  # of the height
 _ALIGNED = 0.8  # the chance that maps are where they say
 _OUTLIER = 0.02  # the likelihood of a footfall that an offset does not explain
-_UNSEEN_BLOCK = 0.1  # and of a block: it may be the shin that was caught
+_UNSEEN_BLOCK = 0.1  # and of a block or a slide: it may be the shin that was caught
 _KEPT = 0.99  # of the evidence, at each footfall
 
 
@@ -52,6 +52,18 @@ def align_by_block(
         ahead = seen_at(view, place + (body.foot_radius + view.grain) * way)
         behind = seen_at(view, place - view.grain * way)
         if ahead < least - body.foot_radius or behind > least + 2 * body.foot_radius:
+            alignment.odds[n] += math.log(_UNSEEN_BLOCK)
+    _settle(body, view, alignment)
+
+
+@kernel
+def align_by_slide(
+    site: complex, height: float, body: Body, view: View, alignment: Alignment
+) -> None:
+    """It was the shin that landed, on an edge: the ground under the foot is below this height."""
+    for n in range(OFFSETS**2):
+        seen = seen_at(view, site + _offset(n, body) - view.shift)
+        if seen - alignment.depth[n] > height:
             alignment.odds[n] += math.log(_UNSEEN_BLOCK)
     _settle(body, view, alignment)
 

@@ -357,6 +357,7 @@ class Relief(Struct):
     top: Annotated[Array, MARKS]  # of a footprint's ground, undeformed
     depth: Annotated[Array, MARKS]  # of that under the seen surface; NaN if it cannot be told
     leg: Annotated[Integers, MARKS]  # that made a footprint
+    has_slid: FootFlags  # off an edge, since it landed
     sounded: int  # the mark whose depth was last renewed
     steps: float  # the share of the feet's slope that is seen to be made of steps
     time: float

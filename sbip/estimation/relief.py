@@ -11,8 +11,11 @@ from sbip.core.tuning import Tuning
 from sbip.estimation.odometry import ATTITUDE_ERROR
 from sbip.estimation.records import MARKS, Contacts, Estimate, Expectation, Reading, Relief, Terrain
 from sbip.estimation.support import (
+    BELIEVED,
+    LEVEL,
     compare_barrier,
     compare_footprint,
+    compare_slide,
     doubt_map,
     margin,
     sound_depth,
@@ -101,18 +104,27 @@ def map_relief(
             _feel_drag(leg, body, reading, contacts, estimate, relief)
     _weigh_surprises(surprise, reading.dt, body, tuning, estimate, terrain, relief)
     if relief.seen.cell > 0:
-        _touch_view(body, reading, contacts, relief)
+        _touch_view(body, reading, contacts, terrain, relief)
     _find_normal(reading.dt, body, terrain, relief)
 
 
 @kernel
-def _touch_view(body: Body, reading: Reading, contacts: Contacts, relief: Relief) -> None:
+def _touch_view(
+    body: Body, reading: Reading, contacts: Contacts, terrain: Terrain, relief: Relief
+) -> None:
     """What the feet tell of the seen ground. Maps change, so old footprints count too."""
     relief.map_age = reading.time - relief.seen.time
     if relief.map_error == 0:  # no foot's own error is known yet
         doubt_map(PLAY / 2 * body.height, body, relief)
     for leg in range(4):
         bearing = contacts.age[leg] - _BEARING * body.time_scale
+        top = relief.top[relief.footprint[leg]]
+        if contacts.age[leg] == 0:
+            relief.has_slid[leg] = False
+        fall = terrain.landing_height[leg] - top
+        if contacts.touching[leg] and fall > 1.5 * LEVEL * body.height and not relief.has_slid[leg]:
+            relief.has_slid[leg] = True
+            compare_slide(terrain.landing_site[leg], terrain.landing_height[leg], body, relief)
         if contacts.touching[leg] and 0 <= bearing < reading.dt:
             compare_footprint(leg, body, relief)
     relief.sounded = (relief.sounded + 1) % min(relief.count, MARKS)
@@ -202,7 +214,8 @@ def height_at(body: Body, terrain: Terrain, relief: Relief, leg: int, place: com
     height = total / weight
     seen = support_at(body, relief, leg, place) - terrain.cover[leg] - height
     if math.isfinite(seen):  # what sight adds is believed once it stands out from the map's error
-        height += relief.trust * seen**3 / (seen * seen + relief.map_error**2 + 1e-12)
+        belief = min(relief.trust / BELIEVED, 1.0)  # half way up a riser there is no ground
+        height += belief * seen**3 / (seen * seen + relief.map_error**2 + 1e-12)
     return max(height, least)
 
 

@@ -6,7 +6,7 @@ which is near it and looks alike. The map is believed as far as it has foretold 
 
 import math
 
-from sbip.estimation.alignment import align_by_block, align_by_footfall
+from sbip.estimation.alignment import align_by_block, align_by_footfall, align_by_slide
 from sbip.estimation.records import MARKS, Relief, View
 from sbip.estimation.view import SPREAD, seen_at
 from sbip.robot.body import Body
@@ -15,7 +15,8 @@ from sbip_kernels.vectors import inner, length
 
 # Of the standing height:
 LEVEL = 0.1  # unevenness that a foot does not mind: what a swing may miss its path by
-_AIM = 0.08  # how far from its foothold a foot may land
+_AIM = 0.07  # how far from its foothold a foot may land
+BELIEVED = 0.5  # the trust from which a map's heights are taken as they are
 _STEEPEST = 0.84  # the gradient of 40°
 _RECENT = 12  # footprints: older ones have drifted with the odometry
 _OWN = 6.0  # the weight of a leg's own footprints: its encoders err alike at each
@@ -174,6 +175,14 @@ def compare_barrier(mark: int, was_sighted: bool, body: Body, relief: Relief) ->
     site, height, way = relief.site[mark], relief.height[mark], relief.way[mark]
     shift = relief.seen.shift
     align_by_block(site, height, way, body, relief.seen, relief.alignment)
+    _unsettle(shift, body, relief)
+
+
+@kernel
+def compare_slide(site: complex, height: float, body: Body, relief: Relief) -> None:
+    """Of a foot that landed there, and then went down."""
+    shift = relief.seen.shift
+    align_by_slide(site, height - tolerance(body, relief), body, relief.seen, relief.alignment)
     _unsettle(shift, body, relief)
 
 

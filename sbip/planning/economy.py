@@ -73,7 +73,7 @@ def weigh_stride(
     # A damper keeps a foot down after its load has gone, and soil keeps its print.
     rise = stride.clearance + stride.cover + springy * stride.lag / (stride.lag + transfer)
     rise += 2 / 3 * (trailing - leg)  # it must also shorten, to pass under its hip
-    rise += stride.step / 3  # the trunk climbs the rest
+    rise += stride.step / 2  # the trunk climbs the rest
     middle = leg - sinkage - stride.clearance + rise / 2
     rise *= knee_lever(body, body.standing_leg) / knee_lever(body, middle)
     way = max(speed * (period - CARRIED * swing / 2) + stride.behind, stride.leap)

@@ -4,7 +4,7 @@ from sbip.estimation.records import DriveModel, Estimate, Expectation, Relief, T
 from sbip.estimation.support import support_at, tolerance
 from sbip.planning.clock import is_standing
 from sbip.planning.gait import EARLIEST_LANDING, LATEST_RETRY, is_airborne
-from sbip.planning.records import FootState, Schedule, Setpoint, Swing
+from sbip.planning.records import FootState, Schedule, Setpoint, Stride, Swing
 from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
 from sbip_kernels.vectors import clip, direction, flat, inner, row
@@ -22,6 +22,7 @@ def expect(
     estimate: Estimate,
     terrain: Terrain,
     relief: Relief,
+    stride: Stride,
     schedule: Schedule,
     swing: Swing,
     setpoint: Setpoint,
@@ -67,6 +68,8 @@ def expect(
             )
         if swing.sighted[leg] and swing.surface[leg] < swing.rim[leg] - slack:
             watched &= swing.velocity[leg, 2] >= 0  # down a step, it is the shin that is caught
+        # On tall seen steps the shin brushes edges, and a retry would not clear them.
+        watched &= not (swing.hurdles.planned[leg] and stride.step > body.height / 2)
         watched &= swinging and swing.crossing[leg] != 0
         way = direction(swing.target[leg] - flat(row(estimate.foot, leg)))
         expectation.speed[leg] = inner(flat(row(swing.velocity, leg)), way)

@@ -3,6 +3,8 @@
 Under each hip it goes evenly from one foothold to the next, over a stride.
 """
 
+import math
+
 from sbip.estimation.records import Ahead, Relief, Terrain
 from sbip.estimation.support import is_seen
 from sbip.estimation.terrain import refit_plane
@@ -11,7 +13,7 @@ from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
 from sbip_kernels.vectors import blend, clip
 
-_LEAD = 0.2  # of a stride: the trunk's aim lags by about as much
+_LEAD = 1 / 3  # of a stride: the trunk's aim lags by about as much
 
 
 @kernel
@@ -25,22 +27,25 @@ def lay_floor(
     floor: Floor,
 ) -> None:
     elapsed, floor.laid_at, seen, aside = ahead.time - floor.laid_at, ahead.time, 0.0, 0.0
+    confined = False
     for leg in range(4):
         at, site = LANDINGS * leg, horizon.footholds.next_site[leg]
         seen += relief.trust * is_seen(relief.seen, site) / 4
         aside += horizon.footholds.aside[at] / 4
+        for side in range(4):
+            confined |= horizon.footholds.room[at, side] < math.inf
         left = horizon.landing_time[at] / clock.period
         share = clip(1 - (1 - _LEAD) * left, 0.0, 1.0) * (left >= 0)
         height = horizon.site[at, 2] + ahead.com[2] - terrain.cover[leg]
         floor.place[leg] = terrain.site[leg] + share * (site - terrain.site[leg])
         floor.height[leg] = terrain.surface[leg] + share * (height - terrain.surface[leg])
-    quick = blend(elapsed, body.time_scale / 4)
+    quick, slow = blend(elapsed, body.time_scale / 2), blend(elapsed, clock.period)
     floor.sight += quick * (seen - floor.sight)
+    floor.confined += (quick if confined else slow) * (confined - floor.confined)
     floor.aside += blend(elapsed, clock.period / 4) * (aside - floor.aside)
     floor.centre, floor.level, slope = refit_plane(
         floor.place, floor.height, floor.slope, 1.0, body
     )
     # Left and right feet take a step in turn, which is no reason to roll.
     change = (slope - floor.slope) * ahead.heading.conjugate()
-    slow = blend(elapsed, clock.period)
     floor.slope += complex(quick * change.real, slow * change.imag) * ahead.heading

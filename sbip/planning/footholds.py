@@ -13,12 +13,13 @@ from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
 from sbip_kernels.vectors import clip, direction, inner, length
 
+FURTHEST = 0.7  # of a leg's length, from under its hip: 45°
 # Of the standing height:
 _ALONG, _ACROSS = 0.8, 0.5  # how far from Raibert's foothold the search goes
 _PATCH = 0.33  # ground that is good this far is taken to go on
 _SWINGING_KNEE = 0.25  # how much further a knee sticks out on the way down than once it stands
 # The cost of each, per unit of its length:
-_ASIDE, _INWARD = 2.0, 1.3  # a move across the heading; and towards the other feet, on top
+_ASIDE, _INWARD = 2.0, 1.5  # a move across the heading; and towards the other feet, on top
 _UNEVEN, _SHIN, _TOO_FAR, _PIT, _CLIMB = 20.0, 5.0, 3.0, 1.5, 0.3
 
 
@@ -31,31 +32,30 @@ def knee_from_foot(leg: int, body: Body, ahead: float, above: float) -> complex:
 
 
 @kernel
-def _shin_room(place: complex, step: Step, body: Body, relief: Relief) -> tuple[float, float]:
-    """How far the shin is from a riser on its knee's side, at the worse end of its stance; and
-    the share of a move of the hip that it follows there."""
+def _shin_room(place: complex, step: Step, body: Body, relief: Relief) -> float:
+    """How far the shin is from a riser on its knee's side, at the worse end of its stance."""
     view, way = relief.seen, body.knee_way[step.leg] * step.heading
     height, slack, edge = seen_at(view, place), tolerance(body, relief), margin(body, relief)
     distance = view.cell
     while not seen_at(view, place + distance * way) > height + slack:
         distance += view.cell
         if distance > 2 / 3 * body.straight_leg:
-            return math.inf, 0.0
+            return math.inf
     top = seen_at(view, place + (distance + view.cell) * way)
     if top - seen_at(view, place + (distance - edge) * way) < 2 * slack:  # it is a slope
-        return math.inf, 0.0
+        return math.inf
     top = top if math.isfinite(top) else seen_at(view, place + distance * way)
 
     # At the landing, the hip is half way between the two footholds' heights.
-    hip, above = step.hip + step.travel, 0.85 * body.standing_leg
+    hip, above, overhang = step.hip + step.travel, 0.85 * body.standing_leg, body.foot_radius
     if inner(step.travel, way) < 0:
         hip, above = step.hip - step.travel, above + (step.level - height) / 2
+        overhang += _SWINGING_KNEE * body.height
     ahead, least = inner(hip - place, step.heading), body.longest_leg / 3
     above = clip(above, least, math.sqrt(max(body.longest_leg**2 - ahead**2, least**2)))
     knee = knee_from_foot(step.leg, body, ahead, above)
     share = min((top - height) / max(knee.imag, 1e-3), 1.0)
-    overhang = abs(knee.real) + body.foot_radius + _SWINGING_KNEE * body.height
-    return distance - share * overhang, share / 2
+    return distance - share * (abs(knee.real) + overhang)
 
 
 @kernel
@@ -66,10 +66,10 @@ def _badness(place: complex, step: Step, body: Body, relief: Relief) -> float:
     if not math.isfinite(height):
         return (_UNEVEN * unknown) ** 2
     uneven = max(unevenness(view, place, edge, unknown) - slack, 0.0)
-    shin = max(-_shin_room(place, step, body, relief)[0], 0.0)
+    shin = max(-_shin_room(place, step, body, relief), 0.0)
     forward = inner(place - step.hip + step.travel, direction(step.travel))
-    too_far = max(forward - 0.6 * body.longest_leg, 0.0)
-    too_far += max(abs(height - step.level) - 1.25 * body.tallest_step, 0.0)
+    too_far = max(forward - FURTHEST * body.longest_leg, 0.0)
+    too_far += max(abs(height - step.level) - body.tallest_step - slack / 2, 0.0)
     pit = riser = 0.0
     for way in (step.heading, 1j * step.heading):
         ahead = behind = 0.0
@@ -77,11 +77,25 @@ def _badness(place: complex, step: Step, body: Body, relief: Relief) -> float:
             ahead = max(ahead, seen_at(view, place + share * body.height * way) - height)
             behind = max(behind, seen_at(view, place - share * body.height * way) - height)
         pit = max(pit, min(ahead, behind) - slack)
-        for side in (-1.7, 1.7):  # a foot needs room to roll, and to rise out of a corner
+        for side in (-2.2, 2.2):  # a foot needs room to roll, and to rise out of a corner
             riser = max(riser, seen_at(view, place + side * edge * way) - height - 2 * slack)
-    cramped = min(_TOO_FAR * riser, _ALONG / 2 * body.height)
+    cramped = min(_TOO_FAR * riser, _ALONG * body.height)
     cost = (_UNEVEN * uneven) ** 2 + (_SHIN * shin) ** 2 + (_TOO_FAR * too_far) ** 2
     return cost + (_PIT * pit) ** 2 + cramped**2
+
+
+@kernel
+def _nearness(place: complex, step: Step, body: Body, relief: Relief) -> float:
+    """How far it is within reach of an edge ahead or behind. Feet and maps both err."""
+    view, way = relief.seen, relief.seen.cell * step.heading
+    cells, step_height = int(2 * margin(body, relief) / view.cell) + 1, 2 * tolerance(body, relief)
+    ahead = behind = seen_at(view, place)
+    for n in range(1, cells + 1):
+        before, after = seen_at(view, place - n * way), seen_at(view, place + n * way)
+        if not (abs(before - behind) < step_height and abs(after - ahead) < step_height):
+            return (cells + 1 - n) * view.cell
+        behind, ahead = before, after
+    return 0.0
 
 
 @kernel
@@ -102,6 +116,8 @@ def _cheapest(centre: complex, inertia: float, step: Step, body: Body, relief: R
             cost += inertia * max(length(place - step.aimed) - 0.6 * _PATCH * body.height, 0.0) ** 2
             climb = abs(seen_at(relief.seen, place) - step.level) - slack
             cost += (_CLIMB * climb) ** 2 if climb > 0 else 0.0
+            if cost < least and inertia < _UNEVEN * _SHIN:
+                cost += _nearness(place, step, body, relief) ** 2
             if cost < least:
                 cost += _badness(place, step, body, relief)
             if cost < least:
@@ -143,13 +159,12 @@ def choose_foothold(
     for side in range(4):
         footholds.room[at, side] = _room(site, way, worst, step, body, relief)
         way *= 1j
-    footholds.shin_room[at], footholds.shin_share[at] = _shin_room(site, step, body, relief)
     footholds.aside[at] = inner(site - usual, 1j * step.heading)
     return site
 
 
 @kernel
 def leave_free(at: int, footholds: Footholds) -> None:
-    footholds.aside[at], footholds.shin_room[at] = 0.0, math.inf
+    footholds.aside[at] = 0.0
     for side in range(4):
         footholds.room[at, side] = math.inf

@@ -5,6 +5,7 @@ SWING → RETRYING, or STOPPING if late    when it is blocked
 any in the air → SEARCHING → STANCE      when its time is up and it has found no ground
 SEARCHING → REACHING → STANCE            when it has gone well below the expected ground
 STANCE ⇄ SLIPPING, STANCE → SEARCHING    when it slides, or loses the ground
+STANCE → SOUNDING → SEARCHING            while standing, to feel for ground that is not seen
 """
 
 from sbip.core.tuning import Tuning
@@ -12,7 +13,8 @@ from sbip.estimation.records import Ahead, Contacts, Terrain
 from sbip.estimation.support import LEVEL
 from sbip.planning.clock import advance_clock, is_standing, start_walking
 from sbip.planning.economy import STRONGEST
-from sbip.planning.records import Clock, FootState, Goal, Orders, Schedule, Stride, Swing
+from sbip.planning.records import FootState, Goal, Orders, Schedule, Sounding, Stride, Swing
+from sbip.planning.sounding import is_aloft
 from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
 from sbip_kernels.vectors import add, flat, length, minus, norm, row, triple
@@ -40,6 +42,7 @@ def advance_gait(
     ahead: Ahead,
     contacts: Contacts,
     terrain: Terrain,
+    sounding: Sounding,
     goal: Goal,
     stride: Stride,
     swing: Swing,
@@ -50,7 +53,7 @@ def advance_gait(
         clock.landing, clock.width, clock.tempo = min(orders.landing, 0.5), orders.width, 1.0
     clock.period = (stride.transfer + stride.swing) / clock.landing
     clock.transfer = stride.transfer / clock.period
-    _start_or_stop(body, orders, ahead, goal, schedule)
+    _start_or_stop(body, orders, ahead, goal, stride, schedule)
     under_way = schedule.idle == 0
     for leg in range(4):
         under_way &= clock.stepping[leg] != 0
@@ -62,6 +65,10 @@ def advance_gait(
     for leg in range(4):
         progress = (clock.phase[leg] - clock.transfer) / (clock.landing - clock.transfer)
         was, new_stride = schedule.state[leg], clock.phase[leg] < before[leg] - 0.5
+        if is_aloft(leg, sounding):
+            schedule.state[leg], schedule.progress[leg] = FootState.SOUNDING, 0.0
+            continue
+        was = FootState.SEARCHING.value if was == FootState.SOUNDING else was
         lifts = new_stride and clock.stepping[leg] != 0
         overreached = terrain.beyond[leg] > _OVERREACH * body.height
         centre = add(row(ahead.foot, leg), (0.0, 0.0, body.foot_radius))
@@ -126,7 +133,7 @@ def next_state(
 
 @kernel
 def _start_or_stop(
-    body: Body, orders: Orders, ahead: Ahead, goal: Goal, schedule: Schedule
+    body: Body, orders: Orders, ahead: Ahead, goal: Goal, stride: Stride, schedule: Schedule
 ) -> None:
     """Step while asked to move, or to keep balance; otherwise come to rest on four feet."""
     clock = schedule.clock
@@ -134,7 +141,7 @@ def _start_or_stop(
         drifting = length(flat(triple(ahead.velocity))) > _DRIFTING * body.pace
         restless = drifting or goal.hip_speed > _MOVING * body.pace
     else:
-        restless = _is_toppling(body, ahead, clock)
+        restless = _is_toppling(body, ahead, stride, schedule)
     if orders.may_step and orders.checked and (goal.moves or restless):
         schedule.idle = 0.0
         if is_standing(clock):
@@ -146,10 +153,12 @@ def _start_or_stop(
 
 
 @kernel
-def _is_toppling(body: Body, ahead: Ahead, clock: Clock) -> bool:
+def _is_toppling(body: Body, ahead: Ahead, stride: Stride, schedule: Schedule) -> bool:
     capture = flat(triple(ahead.com)) + body.time_scale * flat(triple(ahead.com_velocity))
+    centre, feet = 0j, 0
     for leg in range(4):
-        capture -= flat(row(ahead.foot, leg)) / 4
-    capture *= ahead.heading.conjugate()
-    room = complex(body.stance[0].real, body.stance[0].imag * min(clock.width, 1.0))
+        if schedule.state[leg] != FootState.SOUNDING:
+            centre, feet = centre + flat(row(ahead.foot, leg)), feet + 1
+    capture = (capture - centre / feet) * ahead.heading.conjugate()
+    room = complex(body.stance[0].real, body.stance[0].imag * min(stride.track, 1.0))
     return max(abs(capture.real / room.real), abs(capture.imag / room.imag)) > _TOPPLING

@@ -5,7 +5,7 @@ from sbip.core.tuning import Tuning
 from sbip.estimation.records import Estimate, Reading, Relief, Terrain
 from sbip.estimation.relief import beyond
 from sbip.planning.clock import is_standing
-from sbip.planning.records import Floor, Goal, Headway, Orders, Outlook, Schedule, Stride
+from sbip.planning.records import Floor, Goal, Headway, Orders, Outlook, Schedule, Sounding, Stride
 from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
 from sbip_kernels.vectors import blend, clip, direction, flat, inner, length, shorten, total, triple
@@ -38,6 +38,7 @@ def govern(
     relief: Relief,
     headway: Headway,
     outlook: Outlook,
+    sounding: Sounding,
     floor: Floor,
     stride: Stride,
     schedule: Schedule,
@@ -73,7 +74,10 @@ def govern(
     )
     if braking or length(change) < RIPPLE / 2 * body.pace:  # ground lost in a start stays lost
         goal.lag += dt * error
-    if not schedule.clock.walking:  # it stands over its feet, wherever odometry drifts to
+    if sounding.under_way:
+        lean = sounding.base - flat(triple(estimate.position))
+        goal.lag += blend(dt, body.time_scale / 2) * (lean - goal.lag)
+    elif not schedule.clock.walking:  # it stands over its feet, wherever odometry drifts to
         feet = -flat(triple(estimate.position))
         for leg in range(4):
             feet += complex(estimate.foot[leg, 0], estimate.foot[leg, 1]) / 4

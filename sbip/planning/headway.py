@@ -29,6 +29,7 @@ REASONS: dict[int, str] = {
     Obstacle.ICE: "it has stopped: the ground is too slippery",
     Obstacle.SOFT_GROUND: "it has stopped: the ground will not bear it",
     Obstacle.DROP: "it has stopped: the ground ahead drops too far, or a gap in it is too wide",
+    Obstacle.UNSEEN: "it has stopped: the ground ahead can be neither seen nor felt",
     Obstacle.UNKNOWN: "it has stopped: something holds it back",
 }
 _LARGEST_COMMAND = 1e6

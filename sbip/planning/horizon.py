@@ -80,10 +80,12 @@ def look_ahead(
 ) -> None:
     _place_nodes(body, schedule, horizon)
     _keep_command(body, ahead, terrain, goal, trunk, horizon)
-    _place_feet(body, ahead, terrain, relief, outlook, goal, stride, schedule, swing, horizon)
+    _place_feet(
+        body, ahead, terrain, relief, outlook, goal, stride, schedule, swing, trunk, horizon
+    )
     _swing_legs(body, dynamics, ahead, schedule, swing, horizon)
     horizon.standing, horizon.rest = is_standing(schedule.clock), goal.lag
-    horizon.sight = floor.sight
+    horizon.sight, horizon.confined = floor.sight, floor.confined
     sag = trunk.sag * ahead.heading
     error = add(attitude_error(dynamics.rotation, trunk), (sag.real, sag.imag, 0.0))
     store(horizon.attitude, times(-1.0, error))
@@ -125,6 +127,7 @@ def _place_nodes(body: Body, schedule: Schedule, horizon: Horizon) -> None:
                 time = _FIRST_INTERVAL * scale
                 first = -1 if clock.phase[leg] < clock.landing else 0
             happens = clock.walking or first + landing == 0
+            happens &= schedule.state[leg] != FootState.SOUNDING
             horizon.landing_time[LANDINGS * leg + landing] = time if happens else -1.0
     time, variables, horizon.nodes = 0.0, 0, 0
     while horizon.nodes < NODES:
@@ -157,7 +160,7 @@ def _share_load(k: int, time: float, body: Body, schedule: Schedule, horizon: Ho
         down |= landing >= 0 and (k == 0 or landing != horizon.landing[at - 4])
         if phase < 1 and not _lands_this_stride(schedule, leg):  # it may have landed early
             room, down = 1.0, True
-        total += load
+        total += load * (schedule.state[leg] != FootState.SOUNDING)
         if is_airborne(schedule.state[leg]) and landing < 0:
             load = room = 0.0
             down = False
@@ -206,6 +209,7 @@ def _place_feet(
     stride: Stride,
     schedule: Schedule,
     swing: Swing,
+    trunk: Trunk,
     horizon: Horizon,
 ) -> None:
     """Each lands where, in mid-stance, the ground's force will point at its hip, or on the best
@@ -216,7 +220,9 @@ def _place_feet(
     for leg in range(4):
         foot = minus(row(ahead.foot, leg), com)
         set_row(horizon.present, leg, foot)
-        stance = complex(body.stance[leg].real, body.stance[leg].imag * stride.track)
+        stance = body.stance[leg]
+        stance = complex(stance.real * math.cos(trunk.tilt[1]), stance.imag * stride.track)
+        stance += body.knee_way[leg] * stride.step / 10  # the shin is then steeper, and clears more
         step.leg, step.level, step.gropes = leg, level_of(leg, relief), outlook.gropes[leg] != 0
         for landing in range(LANDINGS):
             at = LANDINGS * leg + landing
@@ -268,7 +274,7 @@ def _on_seen_ground(
     step, leg, inertia = horizon.footholds.step, at // LANDINGS, 0.0
     step.aimed = horizon.footholds.next_site[leg]
     if at % LANDINGS == 0 and length(step.aimed - usual) < body.height:
-        inertia = max(schedule.clock.period / (horizon.landing_time[at] + 1e-3) - 1, 0.0) ** 2
+        inertia = 2 * max(schedule.clock.period / (horizon.landing_time[at] + 1e-3) - 1, 0.0) ** 2
     if at % LANDINGS == 0 and is_airborne(schedule.state[leg]):
         step.aimed = swing.target[leg] if swing.state[leg] == schedule.state[leg] else step.aimed
         inertia = math.inf if schedule.progress[leg] > _LIFTED else inertia
@@ -306,6 +312,8 @@ def _foot_motion(
     elif is_airborne(schedule.state[leg]):
         place = swing.start[leg] - flat(triple(ahead.com))
     if horizon.down[4 * k + leg] or landing == LANDINGS - 1:
+        return place, 0j
+    if horizon.landing_time[LANDINGS * leg + landing + 1] < 0:
         return place, 0j
     phase = (clock.phase[leg] + strides_in(clock, horizon.time[k])) % 1.0
     span = clock.landing - clock.transfer

@@ -36,7 +36,6 @@ from sbip.planning.records import (
     Solution,
     Weights,
 )
-from sbip.planning.seen_terms import hip_clearance, seen_foothold
 from sbip.robot.body import Body
 from sbip.robot.kinematics import joints_for, of_leg, place_leg, step_towards
 from sbip_kernels.compiled import kernel
@@ -120,8 +119,6 @@ def pose_program(
         for leg in range(4):
             if horizon.down[4 * k + leg]:
                 _stretch(k, leg, body, weights, dynamics, ahead, horizon, model, program)
-        for leg in range(4 * (k > 0 and horizon.sight > 0)):
-            hip_clearance(k, leg, body, weights, ahead, relief, horizon, model, program)
         if k > 0:
             span += weights.capture * (k == last)
             terms.track_trunk(k, span, body, weights, dynamics, ahead, horizon, model, program)
@@ -166,7 +163,7 @@ def _stand(
             model,
             program,
         )
-        seen_foothold(k, leg, body, weights, ahead, horizon, model, program)
+        terms.seen_foothold(k, leg, body, weights, ahead, horizon, model, program)
         set_row(model.angles, leg, of_leg(body.standing, 0, leg, body))
     elif k == 0:
         set_row(model.angles, leg, of_leg(dynamics.q, 7, leg, body))

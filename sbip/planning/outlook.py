@@ -1,13 +1,14 @@
 """How far each foot can go on over the seen ground, and so how fast the robot may.
 
-Unknown ground is stepped over if it is narrow. If not, it is come up to slowly and walked blind.
+Unknown ground is stepped over if it is narrow. If not, it is come up to slowly, felt for by
+`sounding`, and walked blind if it bears.
 """
 
 import cmath
 import math
 
 from sbip.core.signals import GRAVITY
-from sbip.estimation.records import CELLS, Ahead, Relief, Terrain
+from sbip.estimation.records import CELLS, MARKS, Ahead, Relief, Terrain
 from sbip.estimation.support import (
     is_fresh,
     is_seen,
@@ -17,14 +18,15 @@ from sbip.estimation.support import (
     unevenness,
 )
 from sbip.estimation.view import seen_at
-from sbip.planning.records import Headway, Obstacle, Outlook
+from sbip.planning.records import Headway, Obstacle, Outlook, Sounding
 from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
-from sbip_kernels.vectors import clip, direction, flat, inner, length, total, triple
+from sbip_kernels.vectors import blend, clip, direction, flat, inner, length, total, triple
 
 # Of the standing height:
 _FOOTING = 0.3  # unevenness on which a foot can still stand
 _SHORT = 0.5  # how far before an obstacle the robot stops
+_WITHIN_REACH = 0.36  # and before unseen ground
 _TWO_STEPS = 1.6  # tallest steps: what the front and the hind feet can take at once
 _BRAKING = 0.25  # of the friction: under half of what a stop may use, since maps are late
 _DESCENDING = 0.75  # of the speed upward: faster, a front foot is left on the step above its hip's
@@ -33,7 +35,13 @@ _CRAWL = 0.1  # of the pace
 
 @kernel
 def look_out(
-    body: Body, ahead: Ahead, terrain: Terrain, relief: Relief, headway: Headway, outlook: Outlook
+    body: Body,
+    ahead: Ahead,
+    terrain: Terrain,
+    relief: Relief,
+    headway: Headway,
+    sounding: Sounding,
+    outlook: Outlook,
 ) -> None:
     """For one foot at each tick. Asked to stand, it looks the way that it was last going."""
     outlook.speed = math.inf
@@ -45,20 +53,36 @@ def look_out(
     speed = min(length(asked), length(flat(triple(ahead.velocity))) + body.pace / 2)
     far = speed * speed / (2 * outlook.braking) + body.longest_leap + 1.5 * body.height
     bend = clip(headway.asked[2] / max(length(asked), 1e-9), -1 / body.height, 1 / body.height)
-    _walk_on(turn, far, bend, body, ahead, terrain, relief, outlook)
+    _walk_on(turn, far, bend, body, ahead, terrain, relief, sounding, outlook)
 
-    refusal = Obstacle.NONE.value
+    refusal, least = Obstacle.NONE.value, math.inf
     for leg in range(4):
         obstacle = outlook.obstacle[leg]
         room = outlook.room[leg] - _SHORT * body.height
         allowed = math.inf
         if obstacle == Obstacle.UNSEEN:
-            allowed = _approach(_CRAWL * body.pace, room, outlook)
+            allowed = _approach(_CRAWL * body.pace, room - _WITHIN_REACH * body.height, outlook)
+            if outlook.room[leg] < least:
+                least, outlook.nearest = outlook.room[leg], leg
         elif obstacle != Obstacle.NONE:
             room -= body.overhang + _SHORT * body.height * (outlook.refusal != Obstacle.NONE)
             allowed, refusal = _approach(0.0, room, outlook), obstacle if room <= 0 else refusal
         outlook.speed = min(outlook.speed, outlook.fastest[leg], allowed)
+    outlook.waits = asked != 0 and least < (1 + outlook.waits) * _WITHIN_REACH * body.height
+    if outlook.waits and _was_sounded(outlook.nearest, body, terrain, sounding):
+        refusal = refusal if sounding.bears else Obstacle.UNSEEN.value
+        outlook.waits = not sounding.bears
+    outlook.waits |= sounding.under_way
+    outlook.speed = 0.0 if outlook.waits else outlook.speed
     outlook.refusal = refusal if asked != 0 else Obstacle.NONE.value
+    gain = blend(ahead.dt, 4 * body.time_scale)
+    outlook.resolve += gain * ((outlook.refusal != Obstacle.NONE) - outlook.resolve)
+
+
+@kernel
+def _was_sounded(leg: int, body: Body, terrain: Terrain, sounding: Sounding) -> bool:
+    """Whether the ground by this foot was."""
+    return sounding.done and length(sounding.site - terrain.site[leg]) < 3 * length(body.stance[0])
 
 
 @kernel
@@ -104,6 +128,18 @@ def _falls_away(place: complex, way: complex, level: float, relief: Relief) -> b
 
 
 @kernel
+def _felt_to(place: complex, way: complex, body: Body, relief: Relief) -> float:
+    """How far unknown ground is taken as sound: as far as a foot has stood on it."""
+    felt = -math.inf if is_fresh(relief) else math.inf
+    for mark in range(min(relief.count, MARKS)):
+        site = (relief.site[mark] - place) * way.conjugate()
+        is_on_the_way = relief.way[mark] == 0 and abs(site.imag) < 2 * length(body.stance[0])
+        if is_on_the_way and site.real > felt and is_unseen(body, relief, relief.site[mark]):
+            felt = site.real
+    return felt + 2 * body.foot_radius + relief.seen.grain
+
+
+@kernel
 def _walk_on(
     leg: int,
     far: float,
@@ -112,22 +148,25 @@ def _walk_on(
     ahead: Ahead,
     terrain: Terrain,
     relief: Relief,
+    sounding: Sounding,
     outlook: Outlook,
 ) -> None:
     """From foothold to foothold, along the foot's own line."""
     way, spacing = outlook.way * ahead.heading, body.foot_radius + relief.seen.grain / 2
     stance, site, slack = body.stance[leg], terrain.site[leg], tolerance(body, relief)
     place = flat(triple(ahead.position)) + complex(stance.real, stance.imag / 2) * ahead.heading
-    # Unknown ground is taken as sound as far as a foot stands on it.
-    felt = -math.inf if is_fresh(relief) else math.inf
-    for other in range(4):
-        if is_unseen(body, relief, terrain.site[other]):
-            felt = max(felt, inner(terrain.site[other] - place, way) + 2 * spacing)
+    felt = _felt_to(place, way, body, relief)
+    if _was_sounded(leg, body, terrain, sounding):
+        reached = inner(sounding.site - place, way) + body.height
+        felt = max(felt, reached) if sounding.bears else -math.inf  # a shin may have left a mark
     gone = footing = before_step = clip(inner(site - place, way), -body.height, body.height)
     place, level, gropes = place + gone * way, level_of(leg, relief), False
-    tallest = (
-        body.tallest_step - (total(terrain.cover) + total(terrain.elastic) * body.weight / 2) / 4
-    )
+    reserve = (total(terrain.cover) + total(terrain.elastic) * body.weight / 2) / 4  # the sinkage
+    # Noise must not undo a refusal, nor stop the robot half way up a flight.
+    steepness = length(terrain.slope)
+    reserve += slack * (outlook.resolve - steepness)
+    kneeward = max(body.knee_way[0] * outlook.way.real, body.knee_way[2] * outlook.way.real) > 0.5
+    tallest = body.tallest_step - reserve
     longest = body.longest_leap - spacing * (outlook.refusal != Obstacle.NONE)
     obstacle, sunk, last_step, most = Obstacle.NONE.value, False, 0.0, tallest
     outlook.step[leg], outlook.leap[leg], outlook.fastest[leg] = 0.0, 0.0, math.inf
@@ -138,7 +177,9 @@ def _walk_on(
         if gone < felt and math.isnan(height):
             level, last_step, gropes = math.nan, 0.0, gropes or gone < body.longest_leap
         last_step *= footing - before_step < 2 * abs(stance.real) + body.height
-        most = min(tallest + slack / 2, _TWO_STEPS * tallest - last_step)
+        climbs = kneeward and not height < level - slack
+        tallest = (body.kneeward_step if climbs else body.tallest_step) - reserve
+        most = min(tallest + slack / 2, (_TWO_STEPS + steepness / 2) * tallest - last_step)
         sunk |= height < level - most
         found, uneven = _foothold_near(place, way, level, most, body, relief)
         if _highest(place, way, spacing, relief) > level + most:
@@ -163,5 +204,4 @@ def _walk_on(
     # A step that is too much only with the one before it is refused before that one.
     is_second = most < tallest + slack / 2 and obstacle != Obstacle.UNSEEN
     outlook.obstacle[leg], outlook.room[leg] = obstacle, before_step if is_second else footing
-    is_at_border = obstacle == Obstacle.UNSEEN and footing < 3 * spacing
-    outlook.gropes[leg] = gropes or is_at_border
+    outlook.gropes[leg] = gropes

@@ -42,6 +42,7 @@ class FootState(IntEnum):
     REACHING = (
         7  # has searched well below the expected ground: it is stretched out and bears nothing
     )
+    SOUNDING = 8  # feels for unseen ground, while the others stand
 
 
 class Obstacle(IntEnum):
@@ -113,6 +114,27 @@ class Outlook(Struct):
     gropes: FootFlags  # it may land on unknown ground
     speed: float  # from which the robot can slow in time for all of those
     refusal: int  # an Obstacle
+    resolve: float  # the share of the recent time for which there was one
+    waits: bool  # for a foot to feel unseen ground
+    nearest: int  # the foot that is to
+
+
+class Sounding(Struct):
+    """The latest feeling for unseen ground."""
+
+    under_way: bool
+    done: bool
+    bears: bool
+    leg: int
+    home: complex  # where the foot stood
+    home_level: float  # above the other feet
+    site: complex  # where it feels
+    base: complex  # over the other three feet, and low enough to reach
+    base_height: float
+    move: int
+    left: float  # seconds of that
+    aim: complex
+    aim_height: float
 
 
 class Stride(Struct):
@@ -239,8 +261,6 @@ class Footholds(Struct):
 
     step: Step
     room: Annotated[Array, 4 * LANDINGS, 4]  # to move in: ahead, left, behind and right
-    shin_room: Annotated[Array, 4 * LANDINGS]  # from a riser
-    shin_share: Annotated[Array, 4 * LANDINGS]  # of a move of the hip, that the shin follows there
     aside: Annotated[Array, 4 * LANDINGS]  # how far to the left of Raibert's it is
     next_site: FootPoints  # in the world
 
@@ -250,6 +270,7 @@ class Floor(Struct):
 
     laid_at: float
     sight: float  # the share of the next footholds that are on ground that is seen and believed
+    confined: float  # 0 to 1: whether edges keep the next footholds from moving
     aside: float  # how far to the left the good ground lies
     place: FootPoints
     height: PerFoot
@@ -285,7 +306,8 @@ class Horizon(Struct):
     attitude: Vector  # now, as a rotation vector from the wanted one
     spin: Vector  # wanted
     standing: bool
-    sight: float  # as in Floor
+    sight: float  # as in Floor, as is the next
+    confined: float
     rest: complex  # where the CoM is then to stay
     remainder: Annotated[Array, NODES, 3]  # of the ground's moment, that linearising leaves out
 
@@ -317,8 +339,6 @@ class Weights(Struct):
     knee_speed: float
     reach: float
     edge: float  # a foothold's, of seen ground that it can stand on
-    shin: float  # into a seen riser
-    hip_clearance: float  # too low over seen ground for a foot to pass
 
 
 class Program(Struct):
@@ -400,6 +420,7 @@ class Planning(Struct):
 
     headway: Headway
     outlook: Outlook
+    sounding: Sounding
     stride: Stride
     goal: Goal
     schedule: Schedule

@@ -86,13 +86,15 @@ def choose_stride(
     stride.period, stride.landing, stride.transfer, _ = shape
     stride.swing = stride.period * stride.landing - stride.transfer
     sideways = abs((flat(triple(ahead.velocity)) * ahead.heading.conjugate()).imag)
-    wider = relief.doubt + 2 * _STEP_MISS * stride.step
+    wider = relief.doubt + stride.step / 2
+    wider += outlook.waits * body.height  # to stand on three feet
     wider += max(sideways, goal.error) * body.time_scale / 2
     stride.track = min(clock.width + wider / abs(body.stance[0].imag), max(clock.width, _WIDEST))
     standing, sinkage, springy = loaded_leg(body, tuning, stride, speed, shape)
     splay = abs(body.stance[0].imag) * stride.track - abs(body.hip[0, 1])
     upright = math.sqrt(max(standing**2 - splay**2 * (tuning.walking_height == 0), standing**2 / 4))
     stride.height = upright - springy + body.foot_radius - body.hip_height
+    stride.height += 1.5 * _STEP_MISS * stride.step  # a foot passes between its hip and the edge
     if not clock.walking:
         firm = body.height if tuning.walking_height == 0 else tuning.walking_height
         stride.height = firm - stride.elastic * stride.weight / 4
@@ -174,7 +176,6 @@ def _take_stock(
     stroke = PLAY * body.height  # to find known ground with, and as much again for a drop
     stroke += min(max(relief.falling, relief.doubt / DEVIATIONS), stroke)
     stroke /= 1 + total(relief.blocks)  # at a riser it is height that is needed
-    stroke = max(stroke, _STEP_MISS * stride.step)
     # On a slope, the foot is lower at one end of its stance than under the hip.
     travel = goal.hip_speed * stride.period * (1 - stride.landing) / 2
     stroke += travel * length(flat(triple(relief.normal)))

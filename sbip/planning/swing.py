@@ -9,12 +9,13 @@ import math
 from sbip.core.tuning import Tuning
 from sbip.estimation.records import Ahead, Relief, Terrain
 from sbip.estimation.relief import DEVIATIONS, height_at, highest_barrier
-from sbip.estimation.support import is_seen
+from sbip.estimation.support import BELIEVED, is_seen
 from sbip.planning.economy import CARRIED, STRONGEST
 from sbip.planning.expectation import BURIED
+from sbip.planning.footholds import FURTHEST
 from sbip.planning.gait import is_airborne
 from sbip.planning.hurdles import along_hurdles, plan_hurdles, take_hurdles
-from sbip.planning.records import FootState, Plan, Schedule, Stride, Swing
+from sbip.planning.records import FootState, Plan, Schedule, Sounding, Stride, Swing
 from sbip.planning.reflexes import climb_riser, meet_riser, reach_down
 from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
@@ -34,7 +35,6 @@ from sbip_kernels.vectors import (
 _SOONEST = 0.12  # of the swing: a nearer goal would ask for any acceleration
 _ABOVE_EDGE = 0.18  # of the height: the top of a swing, over a barrier's
 _CROSSING = 0.27  # of the swing: a cubic has hardly moved by then, so it may start that early
-_FURTHEST = 0.7  # of a leg's length, from under its hip: 45°
 _FOLDED = 0.8  # of a folded leg, which reaches higher before its hip than under it
 LEAST_DROP = 0.27  # of the height, below the hip: nearer, a leg cannot move its foot sideways
 _OVERSHOOT = 2.8  # a cubic that takes over 3 × distance/speed overshoots
@@ -47,6 +47,7 @@ def move_swing(
     ahead: Ahead,
     terrain: Terrain,
     relief: Relief,
+    sounding: Sounding,
     stride: Stride,
     schedule: Schedule,
     plan: Plan,
@@ -65,16 +66,22 @@ def move_swing(
         if state == FootState.REACHING:
             reach_down(leg, changed, body, ahead, swing)
             continue
-        if changed and state == FootState.SWING:
+        if changed and (state == FootState.SWING or state == FootState.SOUNDING):
             _lift(leg, body, ahead, terrain, relief, stride, swing)
         elif changed:
             meet_riser(leg, progress, body, tuning, ahead, terrain, swing)
+        if state == FootState.SOUNDING:
+            swing.target[leg], swing.sighted[leg] = sounding.aim, False
+            left = max(sounding.left, _SOONEST * duration)
+            _steer(leg, sounding.aim_height, 0.0, left, ahead.dt, swing)
+            _cross(leg, left, left, 0j, body, ahead, stride, swing)
+            continue
         left, speed = (1 - progress) * duration, stride.landing_speed
         if changed or ahead.time - plan.made_at < 1.5 * ahead.dt:
             if not swing.committed[leg]:
                 hip = flat(row(ahead.hip, leg)) + left * trunk
                 swing.target[leg] = hip + shorten(
-                    plan.foothold[leg] - hip, _FURTHEST * body.longest_leg
+                    plan.foothold[leg] - hip, FURTHEST * body.longest_leg
                 )
             _survey(leg, body, terrain, relief, stride, swing)
             if relief.seen.cell > 0 and state == FootState.SWING:
@@ -149,9 +156,7 @@ def _survey(
     surface = height_at(body, terrain, relief, leg, target)
     swing.landing_height[leg] = surface + (terrain.cover[leg] + relief.wading[leg]) / 2
     swing.surface[leg] = surface + terrain.cover[leg]
-    swing.sighted[leg] = relief.trust > 0.5 and is_seen(relief.seen, target)
-    if swing.sighted[leg]:  # a long swing lags its path
-        swing.landing_height[leg] -= stride.step / 30
+    swing.sighted[leg] = relief.trust > BELIEVED and is_seen(relief.seen, target)
     over = min(stride.clearance, _ABOVE_EDGE * body.height)
     barrier = highest_barrier(body, relief, start, target) + _ABOVE_EDGE * body.height
     if barrier > -math.inf:

@@ -8,7 +8,6 @@ import math
 from sbip.core.tuning import Tuning
 from sbip.estimation.records import Ahead, Relief, Terrain
 from sbip.estimation.relief import beyond
-from sbip.estimation.support import LEVEL
 from sbip.planning.economy import STEADY_LOAD, STRONGEST, knee_lever
 from sbip.planning.goal import GRIP_SHARE
 from sbip.planning.model import AXES, spin_from
@@ -35,14 +34,26 @@ from sbip.robot.envelope import CORNER, available_torque
 from sbip.robot.kinematics import Frame, joints_for
 from sbip_kernels.compiled import kernel
 from sbip_kernels.lines import add_line, set_line
-from sbip_kernels.vectors import Triple, cross, dot, flat, inner, moved, norm, row, times, triple
+from sbip_kernels.vectors import (
+    Triple,
+    cross,
+    direction,
+    dot,
+    flat,
+    inner,
+    length,
+    moved,
+    norm,
+    row,
+    times,
+    triple,
+)
 from wbc.records import Dynamics
 
 SLIDING_GRIP = 0.6  # of the friction, for a foot that slides or is not yet felt
 _SPARE_GRIP = 0.12  # friction that a slope is taken to have, beyond what holds the robot on it
 _INSIDE = 0.9 * math.sqrt(0.5)  # a pyramid whose edges keep a tenth from the cone
 _LEAST_PRESS = 0.05  # of its share: a foot that is let go of may not stay where it is
-_STEADY_PRESS = 0.3  # more, on seen ground
 _MOST_LOAD = 2.5  # times the gait's share: more would throw the robot off its feet
 _SWEEP = 2 / 3  # a cubic's mean speed over its peak
 _ONTO = 0.25  # of the height: how far beyond a riser a foot gets, once it has climbed it
@@ -62,7 +73,7 @@ def weigh(body: Body, tuning: Tuning, weights: Weights) -> None:
     weights.load, weights.shear, weights.force_rate = effort, effort / 5, effort / 20
     weights.foothold = tuning.foothold_weight / 4
     weights.torque, weights.joint_range, weights.knee_speed, weights.reach = 10, 10, 1 / 3, 100
-    weights.edge, weights.shin, weights.hip_clearance = 1000, 100, 30
+    weights.edge = 1000
 
 
 @kernel
@@ -82,6 +93,12 @@ def grip(terrain: Terrain, relief: Relief) -> float:
 
 
 @kernel
+def _dearer(horizon: Horizon) -> float:
+    """Where edges hold the footholds, no step will catch an error of balance."""
+    return 1 + 2 * horizon.confined
+
+
+@kernel
 def track_trunk(
     k: int,
     span: float,
@@ -98,8 +115,9 @@ def track_trunk(
     ways = (heading.real, heading.imag, 0.0), (-heading.imag, heading.real, 0.0), AXES[2]
     legs = horizon.leg_velocity[k]
     wanted = moved(row(horizon.velocity, k), (legs.real, legs.imag, 0.0), 1.0)
-    moving = weights.forward, weights.sideways, weights.vertical
-    tilting = weights.roll, weights.pitch, weights.yaw
+    dearer = _dearer(horizon)
+    moving = dearer * weights.forward, dearer * weights.sideways, weights.vertical
+    tilting = dearer * weights.roll, weights.pitch, dearer * weights.yaw
     turning = weights.roll_rate, weights.pitch_rate, weights.yaw_rate
     for axis in range(3):
         way = ways[axis]
@@ -129,9 +147,9 @@ def friction_cone(
     model: Model,
     program: Program,
 ) -> None:
-    """And the normal force. The limits of seen ground are not to be met by a hop or a drop."""
+    """And the normal force. The limits of seen ground are not to be met by a hop."""
     first, force = model.force_variable[at], times(1 / body.weight, row(model.force, at))
-    least = (_LEAST_PRESS + horizon.sight * _STEADY_PRESS) * force[2]
+    least = _LEAST_PRESS * force[2]
     most = (_MOST_LOAD - horizon.sight / 2) * max(horizon.load[at], horizon.room[at] / 2)
     most *= ahead.mass / body.mass
     for face in range(4):
@@ -235,8 +253,9 @@ def leg_length(
     """A leg's range, its knee's speed, and the work of its stroke into the ground."""
     rows, here = model.rows, NODE_ROWS * k + LEG_LENGTH + leg
     set_line(program.row, 0, 1 / body.height, rows, here)
-    longest = body.longest_leg - (not continued) * horizon.sight * LEVEL / 2 * body.height
-    longest = max(longest, rows[LEG_LENGTH + leg, ONE] * (horizon.landing[4 * k + leg] < 0))
+    longest = max(
+        body.longest_leg, rows[LEG_LENGTH + leg, ONE] * (horizon.landing[4 * k + leg] < 0)
+    )
     # From a deeper crouch the knee could not raise its load again.
     knee = body.leg_joints[leg, 2]
     lever = STEADY_LOAD * body.torque_limit[knee] / (model.force[4 * k + leg, 2] + 1e-9)
@@ -284,7 +303,7 @@ def foothold(
     coasting = flat(row(ahead.foot, leg)) + left * flat(triple(ahead.velocity))
     for way in (heading, 1j * heading):
         take(times(1 / body.height, (way.real, way.imag, 0.0)), model.arm, 0, 0.0, program)
-        cost(weights.foothold / friction**2, program)
+        cost(weights.foothold * _dearer(horizon) / friction**2, program)
         bound(-friction, friction, weights.reach, program)  # further, the leg leans out of the cone
         if swinging and not swing.committed[leg]:
             most = _SWEEP * body.swing_speed * left / body.height
@@ -301,6 +320,28 @@ def foothold(
             held = _FIXED if swing.committed[leg] else weight
             program.hessian[first + axis, first + axis] += held
             program.hessian[first + axis, ONE] -= held * aimed
+
+
+@kernel
+def seen_foothold(
+    k: int,
+    leg: int,
+    body: Body,
+    weights: Weights,
+    ahead: Ahead,
+    horizon: Horizon,
+    model: Model,
+    program: Program,
+) -> None:
+    """Within the quadrilateral whose corners are as far as the good ground goes along each axis."""
+    at, room = LANDINGS * leg + horizon.landing[4 * k + leg], horizon.footholds.room
+    first, way = model.foothold_variable[at], ahead.heading * horizon.turn[k]
+    for side in range(4):
+        normal = complex(1 / room[at, side], 1 / room[at, (side + 1) % 4])
+        if normal != 0:
+            _take_foothold(direction(normal) * way, first, 0.0, program)
+            bound(-math.inf, 1 / (length(normal) * body.height), weights.edge, program)
+        way *= 1j
 
 
 @kernel

@@ -7,7 +7,7 @@ from sbip.core.tuning import Tuning
 from sbip.estimation.records import Ahead, Terrain
 from sbip.estimation.terrain import believed_slope, plane_height
 from sbip.planning.gait import is_airborne
-from sbip.planning.records import Floor, Goal, Orders, Schedule, Stride, Trunk
+from sbip.planning.records import Floor, Goal, Orders, Schedule, Sounding, Stride, Trunk
 from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
 from sbip_kernels.structs import Array
@@ -42,6 +42,7 @@ def aim_trunk(
     dynamics: Dynamics,
     ahead: Ahead,
     terrain: Terrain,
+    sounding: Sounding,
     goal: Goal,
     stride: Stride,
     schedule: Schedule,
@@ -66,7 +67,9 @@ def aim_trunk(
     roll, pitch, yaw = scale * pose[1], scale * pose[2], scale * pose[3]
     incline = clip(math.atan(slope.real), -_STEEPEST_FOLLOWED, _STEEPEST_FOLLOWED)
     incline *= tuning.pitch_with_slope
-    incline += stepped * (math.atan(slope.real) - incline)
+    # Nose down, all of the slope would take the CoM out over the front feet.
+    seen_incline = math.atan(slope.real) * (1.0 if slope.real > 0 else tuning.pitch_with_slope)
+    incline += stepped * (seen_incline - incline)
     wanted = (
         tuning.roll_with_slope * math.atan(slope.imag) + roll,
         -incline + pitch,
@@ -89,6 +92,7 @@ def aim_trunk(
         if not is_airborne(schedule.state[leg]):
             hip_rise = inner(complex(-wanted[1], wanted[0]), body.stance[leg])
             height = min(height, ahead.foot[leg, 2] - hip_rise + drop * (1 + stepped))
+    height = min(height, sounding.base_height) if sounding.under_way else height
     uphill = inner(trunk.slope, flat(triple(ahead.velocity)))
     pull = rate * rate * (height - trunk.height) + 2 * rate * uphill
     trunk.climb = (trunk.climb + dt * pull) / (1 + 2 * rate * dt)

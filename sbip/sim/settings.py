@@ -142,6 +142,8 @@ class Sight:
     """An error: the ground is shown this far from where it is, along the world's axes."""
     until: float | None = None
     """The time at which maps stop; with 0 none come."""
+    dark: tuple[float, float] | None = None
+    """Ground between these two x returns no ray, as water or a deep drop does."""
     position: tuple[float, float, float] | None = None
     """Of the lidar, in the base frame; else under the nose, as on a Go2."""
     pitch_deg: float = 75.0
@@ -156,6 +158,9 @@ class Sight:
         require_between(self, -5, 5, "offset", "position")
         require_between(self, 0, 1e6, "until")
         require_between(self, 0, 180, "pitch_deg")
+        require_between(self, -1e6, 1e6, "dark")
+        if self.dark and self.dark[0] >= self.dark[1]:
+            raise InputError(f"dark must be a lower x and then a higher, not {list(self.dark)}")
 
 
 @dataclass(frozen=True, kw_only=True)

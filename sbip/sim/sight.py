@@ -117,6 +117,9 @@ class Mapper:
         cast_shadows(heights, int(np.abs(ys).argmin()), int(np.abs(xs).argmin()), shade)
         find_returns(heights, shade, xs, ys, axis, rotation, self._body, returns, is_top)
         returns += self._pose[2] + eye[2]
+        if dark := self._settings.dark:
+            x = across.real[:, None] + along.real
+            returns[(dark[0] <= x) & (x < dark[1])] = np.nan
         # The face of a wall says only that its top is no lower.
         is_new = ~np.isnan(returns) & (is_top | ~(returns < self._heights))
         measured = self._random.normal(returns[is_new], self._noise)

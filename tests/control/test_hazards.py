@@ -157,5 +157,6 @@ def test_giving_up_and_the_top_speed_do_not_compound(effort, top_speed, speed):
     p.headway.effort, p.stride.top_speed, p.outlook.speed = effort, top_speed, np.inf
     known = r.body, r.tuning, r.orders, r.reading, r.estimate, r.terrain
     for _ in range(300):
-        govern(*known, r.relief, p.headway, p.outlook, p.floor, p.stride, p.schedule, p.goal)
+        seen = r.relief, p.headway, p.outlook, p.sounding, p.floor
+        govern(*known, *seen, p.stride, p.schedule, p.goal)
     assert p.goal.limited_velocity == pytest.approx(speed)

@@ -19,6 +19,26 @@ from tests.control.walking import robot
 THIGH = SHANK = 0.213  # Go2's
 
 
+def aim(r):
+    p, known = r.planning, (r.body, r.tuning, r.dynamics, r.ahead, r.relief)
+    aim_joints(*known, p.goal, p.stride, p.schedule, p.swing, r.paths)
+
+
+@pytest.mark.parametrize(("spin", "moves"), [((1, 0, 0), 0), ((0, 1, 0), 0), ((0, 0, 1), 1)])
+def test_a_swinging_foot_tips_with_the_trunk_but_does_not_turn_with_it(spin, moves):
+    go2 = robot("go2")
+    r = new_records(go2, None, 400, None)
+    standing = go2.standing[7 + go2.leg_joints[0]]
+    foot, jacobian, _ = place_leg(r.body.links, 0, tuple(standing))
+    r.dynamics.q, r.dynamics.rotation = go2.standing, np.eye(3)
+    r.dynamics.mass_matrix, r.paths.on_path[0], r.ahead.spin = np.eye(18), standing, spin
+    r.planning.schedule.state[0] = FootState.SWING
+    r.planning.swing.position[0] = np.subtract(foot, [0, 0, go2.foot_radius])
+    aim(r)
+    motion = r.paths.speeds[0] @ np.array(jacobian)
+    assert motion == pytest.approx(-moves * np.cross(spin, foot), abs=0.01)
+
+
 @settings(max_examples=20, deadline=None, derandomize=True)
 @given(leg=st.integers(0, 3), inboard=st.floats(0, 0.15), ahead=st.floats(-0.15, 0.15))
 def test_a_foot_that_is_raised_inboard_does_not_flip_its_leg(leg, inboard, ahead):
@@ -33,9 +53,7 @@ def test_a_foot_that_is_raised_inboard_does_not_flip_its_leg(leg, inboard, ahead
     for tick, share in enumerate(np.sin(np.linspace(0, np.pi, 80))):
         p.schedule.state[leg] = FootState.SWING if tick else FootState.STANCE
         p.swing.position[leg] = foot + share * raised - [0, 0, anymal.foot_radius]
-        aim_joints(
-            r.body, r.tuning, r.dynamics, r.ahead, r.relief, p.goal, p.schedule, p.swing, r.paths
-        )
+        aim(r)
         knee = r.paths.on_path[leg, 2]
         assert abs(knee) < 2.6 and abs(r.paths.on_path[leg, 1]) < 2.4
     assert r.paths.on_path[leg] == pytest.approx(standing, abs=0.01)
@@ -52,9 +70,7 @@ def test_the_hip_points_a_leg_whose_knee_is_late_at_its_path(leg):
     p.schedule.state[leg], p.schedule.progress[leg] = FootState.SWING, 0.4
     p.swing.position[leg] = wanted - [0, 0, anymal.foot_radius]
     for _ in range(10):
-        aim_joints(
-            r.body, r.tuning, r.dynamics, r.ahead, r.relief, p.goal, p.schedule, p.swing, r.paths
-        )
+        aim(r)
 
     def miss(angles):  # forward, with the knee where it is
         return abs(place_leg(r.body.links, leg, (*angles[:2], standing[2]))[0][0] - wanted[0])

@@ -54,7 +54,7 @@ def test_each_record_has_one_writer(planner):
     driver._sense, driver._act = opened(tick.sense), opened(tick.act)
     answers(driver, observations)
 
-    assert not written.pop("is_due")
+    assert not written.pop("is_due") and not written.pop("sound_ground"), "which needs a map"
     assert len(written) > 20
     assert {s for s, names in written.items() if "kalman" in names} == {
         "read_sensors",

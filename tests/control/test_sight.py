@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import sbip
+from sbip.planning.records import FootState
 from tests.control.walking import controller, robot, walk
 
 
@@ -52,7 +53,7 @@ def test_it_takes_stairs_and_kicks_no_riser(rise):
         ({"steps": [{"x_min": 2, "height": -1.5}]}, "drops too far"),
         ({"steps": [{"x_min": 2, "height": 1.0}]}, "too high"),
         ({"gaps": {"width": 0.6, "start": 2}}, "too wide"),
-        ({"stairs": {"rise": 0.25, "start": 2}}, "too high"),
+        ({"stairs": {"rise": 0.3, "start": 2}}, "too high"),
     ],
     ids=["cliff", "wall", "gap", "stairs"],
 )
@@ -70,13 +71,34 @@ def test_tallest_step_is_the_most_that_it_takes():
     assert [log["foot_position"][-1, :, 0].max() > 0.8 for log in logs] == [False, True]
 
 
-@pytest.mark.parametrize(("name", "rise"), [("edge", -0.2), ("shin", -0.2), ("hip_clearance", 0.2)])
-def test_each_limit_of_seen_ground_binds_on_stairs(name, rise):
-    scenario = seeing(2.6, {"stairs": {"rise": rise, "start": 0.7}})
+def test_the_edges_of_seen_ground_bind_the_footholds():
+    scenario = seeing(2.6, {"stairs": {"rise": -0.2, "start": 0.7}})
     driver = controller(scenario)
     usual = sbip.run(scenario, driver)["q"][-1]
-    driver.weights[name] = 0
+    driver.weights["edge"] = 0
     assert not np.array_equal(sbip.run(scenario, driver)["q"][-1], usual)
+
+
+def test_a_ledge_that_a_leading_knee_cannot_pass_is_refused_going_up_only():
+    def furthest(height):
+        ledge = seeing(3.5, {"steps": [{"x_min": 0.6, "height": height}]}, 0.4, robot="solo12")
+        return walk(ledge)["foot_position"][-1, :, 0].max()
+
+    assert furthest(0.2) < 0.6 < furthest(-0.2)
+
+
+@pytest.mark.parametrize("drop", [0.0, 1.5])
+def test_ground_that_returns_no_ray_is_felt_for_on_three_feet(drop):
+    ground = {"steps": [{"x_min": 0.8, "height": -drop}]} if drop else {}
+    driver = sbip.LocomotionController(robot("go2"), rate=500)
+    log = sbip.run(seeing(7.5, ground, sight={"dark": [0.8, 9]}), driver)
+    assert not log.meta["outcome"]["fell"]
+    sounding = log["foot_states"] == FootState.SOUNDING
+    assert log["foot_position"][sounding][:, 0].max() > 0.85
+    standing = sounding.any(axis=1, keepdims=True) & ~sounding
+    assert np.mean(log["foot_force"][standing][:, 2] > 0) > 0.99
+    assert (log["foot_position"][-1, :, 0].min() > 0.8) == (not drop)
+    assert ("neither seen nor felt" in (driver.status.warning or "")) == bool(drop)
 
 
 def test_asked_away_from_a_cliff_it_goes():
@@ -91,10 +113,11 @@ def test_it_learns_that_grass_bears_nothing():
     assert log["map_depth"][-1] == pytest.approx(0.15, abs=0.025)
 
 
-def test_it_moves_maps_that_are_off_towards_the_truth():
-    stairs = {"stairs": {"rise": 0.15, "count": 6, "start": 0.9}}
+@pytest.mark.parametrize("rise", [0.15, -0.15])
+def test_it_moves_maps_that_are_off_towards_the_truth(rise):
+    stairs = {"stairs": {"rise": rise, "count": 6, "start": 0.9}}
     log = walk(seeing(6.5, stairs, sight={"offset": [0.1, 0, 0]}))
-    assert 0.03 < log["map_shift"][-1, 0] < 0.13 and log["q"][-1, 0] > 2
+    assert 0.03 < log["map_shift"][:, 0].max() < 0.15 and log["q"][-1, 0] > 2
 
 
 def test_a_map_of_nothing_but_unknown_cells_is_no_cliff():

@@ -25,7 +25,7 @@ class Legs:
         r.orders.offsets, r.orders.landing, r.orders.width = [0, 0.5, 0.5, 0], 0.5, 1
         p.stride.transfer, p.stride.swing, p.stride.landing = TRANSFER, SWING, 0.5
         p.stride.clearance, p.stride.landing_speed = CLEARANCE, 0.2
-        p.stride.top_speed = 3
+        p.stride.top_speed, p.stride.track = 3, 1
         p.stride.swing_acceleration = r.body.swing_acceleration
         r.ahead.dt, r.ahead.heading, r.contacts.touching = DT, 1, True
         r.ahead.foot[:, 0], r.ahead.foot[:, 1] = r.body.stance.real, r.body.stance.imag
@@ -44,10 +44,9 @@ class Legs:
     def tick(self, floor=0.0):
         r, p = self.r, self.p
         known = r.body, r.tuning, r.orders, r.ahead, r.contacts, r.terrain
-        advance_gait(*known, p.goal, p.stride, p.swing, p.schedule)
-        move_swing(
-            r.body, r.tuning, r.ahead, r.terrain, r.relief, p.stride, p.schedule, p.plan, p.swing
-        )
+        advance_gait(*known, p.sounding, p.goal, p.stride, p.swing, p.schedule)
+        known = r.body, r.tuning, r.ahead, r.terrain, r.relief
+        move_swing(*known, p.sounding, p.stride, p.schedule, p.plan, p.swing)
         airborne = p.schedule.state >= FootState.SWING
         r.ahead.foot[airborne] = p.swing.position[airborne]
         r.contacts.touching, r.contacts.blocked = r.ahead.foot[:, 2] <= floor + 1e-3, False

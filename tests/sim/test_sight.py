@@ -117,6 +117,12 @@ def test_noise_and_holes_have_their_sizes_and_what_is_out_of_view_keeps_its_nois
     assert np.nanmax(np.abs(first - second)[np.hypot(x - 1, y) < 0.15]) == 0
 
 
+def test_dark_ground_returns_no_ray():
+    x, y, z = Rig(dark=[0.8, 1.2]).look()
+    ahead = (x > 0.5) & (x < 1.5) & (abs(y) < 0.5)
+    assert np.array_equal(np.isnan(z[ahead]), ((x >= 0.8) & (x < 1.2))[ahead])
+
+
 def test_an_offset_moves_the_ground_that_is_shown():
     rig = Rig({"steps": [{"x_min": 1.0, "height": 0.1}]}, offset=[0.1, 0.3, -0.05])
     x, _, z = rig.look(angles=(0, 0, 0.5))
@@ -168,6 +174,7 @@ def test_rays_end_at_any_depth_in_ragged_cover():
         ({"position": [0, 0, -0.1]}, "sight.position is among the trunk and the legs"),
         ({"size": 16}, "raise sight.size or sight.cell"),
         ({"size": 10**6}, r"\[sight\]: size must be between 16 and 512"),
+        ({"dark": [2, 1]}, "dark must be a lower x and then a higher"),
         ({"rate": 0}, "rate must be between"),
         ({"offset": 0.1}, "sight.offset must be a list of 3"),
         ({"latency": 0.1}, r"key in \[sight\].*delay"),
