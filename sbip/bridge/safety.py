@@ -173,9 +173,8 @@ class Supervisor:
             return None
         speeds = np.abs(measurement.joint_velocities)
         # A joint that follows its target has gone further by the time that the command acts.
-        dead &= (speeds < _WEAKENED * self._speeds) & (
-            asked > command.kp * speeds * _ROUND_TRIP / 2
-        )
+        dead &= asked > command.kp * speeds * _ROUND_TRIP / 2
+        dead &= speeds < _WEAKENED * self._speeds
         joint = self._lasts_at(self._dead_since, dead & self._reports_torque, _DEAD_DRIVE)
         if joint is not None:
             return (

@@ -104,7 +104,7 @@ def plan_motion(forward: float, lateral: float, yaw: float, rigid: bool, r: Reco
                      terrain)
     judge_headway(forward, lateral, yaw, body, tuning, ahead, r.terrain, relief, goal, p.headway)
     look_out(body, ahead, r.terrain, relief, p.headway, p.sounding, p.outlook)
-    sound_ground(body, ahead, r.terrain, p.outlook, schedule.clock, p.sounding)
+    sound_ground(body, orders, ahead, r.terrain, p.outlook, schedule.clock, p.sounding)
     if is_due(tuning, ahead, schedule, plan):
         choose_stride(body, tuning, orders, r.drives, ahead, terrain, relief, p.outlook, goal,
                       schedule, stride)

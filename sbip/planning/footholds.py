@@ -21,6 +21,7 @@ _SWINGING_KNEE = 0.25  # how much further a knee sticks out on the way down than
 # The cost of each, per unit of its length:
 _ASIDE, _INWARD = 2.0, 1.5  # a move across the heading; and towards the other feet, on top
 _UNEVEN, _SHIN, _TOO_FAR, _PIT, _CLIMB = 20.0, 5.0, 3.0, 1.5, 0.3
+_HELD = _UNEVEN * _SHIN  # the inertia of a foot in mid-swing: only very bad ground moves its aim
 
 
 @kernel
@@ -86,7 +87,7 @@ def _badness(place: complex, step: Step, body: Body, relief: Relief) -> float:
 
 @kernel
 def _nearness(place: complex, step: Step, body: Body, relief: Relief) -> float:
-    """How far it is within reach of an edge ahead or behind. Feet and maps both err."""
+    """How much nearer than two margins it is to an edge ahead or behind: feet and maps err."""
     view, way = relief.seen, relief.seen.cell * step.heading
     cells, step_height = int(2 * margin(body, relief) / view.cell) + 1, 2 * tolerance(body, relief)
     ahead = behind = seen_at(view, place)
@@ -116,7 +117,7 @@ def _cheapest(centre: complex, inertia: float, step: Step, body: Body, relief: R
             cost += inertia * max(length(place - step.aimed) - 0.6 * _PATCH * body.height, 0.0) ** 2
             climb = abs(seen_at(relief.seen, place) - step.level) - slack
             cost += (_CLIMB * climb) ** 2 if climb > 0 else 0.0
-            if cost < least and inertia < _UNEVEN * _SHIN:
+            if cost < least and inertia < _HELD:
                 cost += _nearness(place, step, body, relief) ** 2
             if cost < least:
                 cost += _badness(place, step, body, relief)
@@ -150,7 +151,7 @@ def choose_foothold(
     if inertia < math.inf:
         site = _cheapest(usual, inertia, step, body, relief)
     else:
-        site = _cheapest(step.aimed, _UNEVEN * _SHIN, step, body, relief)
+        site = _cheapest(step.aimed, _HELD, step, body, relief)
     worst, way = _badness(site, step, body, relief) + grain * grain, step.heading
     if inertia == math.inf:
         towards = direction(usual - site)

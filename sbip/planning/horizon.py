@@ -311,9 +311,8 @@ def _foot_motion(
         place = flat(row(horizon.site, LANDINGS * leg + landing))
     elif is_airborne(schedule.state[leg]):
         place = swing.start[leg] - flat(triple(ahead.com))
-    if horizon.down[4 * k + leg] or landing == LANDINGS - 1:
-        return place, 0j
-    if horizon.landing_time[LANDINGS * leg + landing + 1] < 0:
+    is_last = landing == LANDINGS - 1 or horizon.landing_time[LANDINGS * leg + landing + 1] < 0
+    if horizon.down[4 * k + leg] or is_last:
         return place, 0j
     phase = (clock.phase[leg] + strides_in(clock, horizon.time[k])) % 1.0
     span = clock.landing - clock.transfer

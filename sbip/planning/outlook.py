@@ -81,7 +81,7 @@ def look_out(
 
 @kernel
 def _was_sounded(leg: int, body: Body, terrain: Terrain, sounding: Sounding) -> bool:
-    """Whether the ground by this foot was."""
+    """Whether the ground near this foot has been felt for."""
     return sounding.done and length(sounding.site - terrain.site[leg]) < 3 * length(body.stance[0])
 
 

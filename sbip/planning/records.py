@@ -116,14 +116,14 @@ class Outlook(Struct):
     refusal: int  # an Obstacle
     resolve: float  # the share of the recent time for which there was one
     waits: bool  # for a foot to feel unseen ground
-    nearest: int  # the foot that is to
+    nearest: int  # to that ground
 
 
 class Sounding(Struct):
     """The latest feeling for unseen ground."""
 
     under_way: bool
-    done: bool
+    done: bool  # and not cut short by a step
     bears: bool
     leg: int
     home: complex  # where the foot stood

@@ -8,7 +8,7 @@ import math
 from sbip.estimation.records import Ahead, Terrain
 from sbip.estimation.support import LEVEL
 from sbip.planning.clock import is_standing
-from sbip.planning.records import Clock, Obstacle, Outlook, Sounding
+from sbip.planning.records import Clock, Obstacle, Orders, Outlook, Sounding
 from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
 from sbip_kernels.vectors import flat, inner, length, row, triple
@@ -29,11 +29,18 @@ _MOVES = (
 
 @kernel
 def sound_ground(
-    body: Body, ahead: Ahead, terrain: Terrain, outlook: Outlook, clock: Clock, sounding: Sounding
+    body: Body,
+    orders: Orders,
+    ahead: Ahead,
+    terrain: Terrain,
+    outlook: Outlook,
+    clock: Clock,
+    sounding: Sounding,
 ) -> None:
     """The foot's depth tells, not its force: at so low a speed the joints' friction hides that."""
     if not sounding.under_way:
-        if outlook.waits and outlook.refusal == Obstacle.NONE and is_standing(clock):
+        is_called_for = outlook.waits and outlook.refusal == Obstacle.NONE
+        if is_called_for and orders.may_step and is_standing(clock):
             _begin(body, ahead, terrain, outlook, sounding)
         return
     _, out, height = _MOVES[sounding.move]

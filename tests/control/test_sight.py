@@ -8,6 +8,7 @@ import pytest
 
 import sbip
 from sbip.planning.records import FootState
+from sbip.rising.modes import Mode
 from tests.control.walking import controller, robot, walk
 
 
@@ -139,3 +140,17 @@ def test_a_copy_made_while_a_map_is_half_taken_gives_the_same_commands():
     assert twin.telemetry["map_trust"] > 0
     with pytest.raises(sbip.InputError, match="HeightMap"):
         driver.see(heights)
+
+
+def test_asked_to_lie_down_while_it_feels_over_a_cliff_it_stays_on_top():
+    class LiesDown(sbip.LocomotionController):
+        def step(self, seen, velocity):
+            if self._records.planning.sounding.move == 3 and self.mode is Mode.UPRIGHT:
+                self.lie_down()
+            return super().step(seen, velocity)
+
+    driver = LiesDown(robot("go2"), rate=500)
+    cliff = {"steps": [{"x_min": 0.8, "height": -1.5}]}
+    log = sbip.run(seeing(9, cliff, sight={"dark": [0.8, 9]}), driver)
+    assert driver.mode is Mode.RESTING and not log.meta["outcome"]["fell"]
+    assert log["foot_position"][-1, :, 2].min() > 0
