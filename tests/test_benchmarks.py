@@ -2,12 +2,13 @@
 
 import runpy
 import sys
+from pathlib import Path
 
 import pytest
 
 import sbip
 from benchmarks.conditions import ORDINARY, draw_trial
-from benchmarks.hazards import attempt
+from benchmarks.hazards import attempt, run_case
 from benchmarks.sand import measure
 from benchmarks.trials import NOISE
 
@@ -41,3 +42,10 @@ def test_a_trial_is_failed_by_standing_still():
     assert attempt((scenario, "sbip")) == {"failure": None}
     standing = scenario.with_values({"controller.gait": "stand"})
     assert attempt((standing, "sbip")) == {"failure": "short"}
+
+
+def test_a_checkout_in_its_own_process_walks_as_it_does_in_ours(monkeypatch):
+    monkeypatch.setenv("SBIP_EARLIER", str(Path(sbip.__file__).parents[1]))
+    scenario = draw_trial("go2", 0).scenario.with_values({"duration": 1.0, "schedule": []})
+    remote = run_case((scenario, "benchmarks.earlier:controller"))
+    assert remote["q"] == pytest.approx(sbip.run(scenario)["q"], abs=1e-3)
