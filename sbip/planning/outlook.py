@@ -136,7 +136,7 @@ def _felt_to(place: complex, way: complex, body: Body, relief: Relief) -> float:
         is_on_the_way = relief.way[mark] == 0 and abs(site.imag) < 2 * length(body.stance[0])
         if is_on_the_way and site.real > felt and is_unseen(body, relief, relief.site[mark]):
             felt = site.real
-    return felt + 2 * body.foot_radius + relief.seen.grain
+    return felt
 
 
 @kernel
@@ -155,7 +155,7 @@ def _walk_on(
     way, spacing = outlook.way * ahead.heading, body.foot_radius + relief.seen.grain / 2
     stance, site, slack = body.stance[leg], terrain.site[leg], tolerance(body, relief)
     place = flat(triple(ahead.position)) + complex(stance.real, stance.imag / 2) * ahead.heading
-    felt = _felt_to(place, way, body, relief)
+    felt = _felt_to(place, way, body, relief) + 2 * spacing
     if _was_sounded(leg, body, terrain, sounding):
         reached = inner(sounding.site - place, way) + body.height
         felt = max(felt, reached) if sounding.bears else -math.inf  # a shin may have left a mark
