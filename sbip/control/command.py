@@ -34,6 +34,7 @@ from wbc.records import FAILED, Dynamics, Result
 
 _SLOWEST_LOOP = 0.003  # s: a drive's own loop must be stable though it acts only this often
 _QUICKEST_SPRING = 0.02  # s: the least kd/kp, which leaves room for a lag in the torque
+_STRONG = 0.45  # of weight × height: the torque of Go2's hips, for which the dampers were tuned
 _LEVEL_SHANK = 0.1  # per height²: keeps a hip's speed finite where the knee cannot lower the foot
 _GOVERNOR = 3.0  # times more damping, of the speed by which the ground makes a joint too fast
 _PLANNED = 0.75  # of a damper's aim. The rest is the goal's velocity: a plan starts from any error
@@ -79,6 +80,8 @@ def command_drives(
             angle, now = dynamics.q[7 + joint], dynamics.v[6 + joint]
             fastest = paths.speed_share * body.speed_limit[joint]
             kp, kd = _gains(joint, stiffness, damping, body, drives)
+            if not airborne:  # a weak joint needs its torque for the load
+                kd *= min(body.torque_limit[joint] / (_STRONG * body.weight * body.height), 1.0)
             if airborne:  # catching up must not take the joint past its speed limit
                 speed = paths.speeds[leg, n]
                 target = angle + clip(
@@ -98,6 +101,7 @@ def command_drives(
             # A drive is not told to go past its rated speed: the torque asks for the rest.
             rated = clip(speed, -body.speed_limit[joint], body.speed_limit[joint])
             losses, speed = losses + kd * (speed - rated), rated
+            target, angle = target + reading.zeros[joint], angle + reading.zeros[joint]
             strongest = tuning.torque_share * body.torque_limit[joint]
             torque = clip(result.torque[joint] + losses, -strongest, strongest)
             step = _LARGEST_STEP * strongest if commands.count > 0 else math.inf

@@ -11,7 +11,6 @@ from sbip.planning.swing import LEAST_DROP
 from sbip.robot.body import Body
 from sbip.robot.envelope import EMERGENCY_SPEED
 from sbip.robot.kinematics import (
-    Frame,
     follow,
     foot_drift,
     joints_for,
@@ -96,9 +95,16 @@ def _within_reach(foot: Triple, hip: Triple, body: Body) -> Triple:
 
 
 @kernel
-def _for_knee(jacobian: Frame, body: Body) -> Triple:
-    """The turns of the hip that best stand in for a radian of the knee."""
-    return joints_for((jacobian[0], jacobian[1], (0.0, 0.0, 0.0)), jacobian[2], body)
+def _point_leg(leg: int, foot: Triple, angles: Triple, body: Body) -> tuple[Triple, Triple]:
+    """The angles that bring a foot nearest to a place with its knee as it is; and the turns of the
+    hip that then best stand in for a radian of the knee."""
+    lower, upper = of_leg(body.lower, 0, leg, body), of_leg(body.upper, 0, leg, body)
+    for _ in range(2):
+        now, jacobian, _ = place_leg(body.links, leg, angles)
+        hips = jacobian[0], jacobian[1], (0.0, 0.0, 0.0)
+        side, hip, _ = add(angles, joints_for(hips, minus(foot, now), body))
+        angles = clip(side, lower[0], upper[0]), clip(hip, lower[1], upper[1]), angles[2]
+    return angles, joints_for(hips, jacobian[2], body)
 
 
 @kernel
@@ -150,18 +156,20 @@ def aim_joints(
         accelerations = follow(jacobian, wanted, least, most, body)
         set_row(paths.on_path, leg, angles)
 
-        # A knee that cannot keep up would leave the foot short, so the hip points the leg as it is.
-        slack = 2 * time * body.speed_limit[joints[leg, 2]]
+        # A knee that cannot keep up would leave the foot astray, so the hip points the leg as it is.
+        slack = time * body.speed_limit[joints[leg, 2]] / 3
         late = angles[2] - dynamics.q[7 + joints[leg, 2]]
         late -= clip(late, -slack, slack)
         if late != 0:
-            hips = times(
-                clip(schedule.progress[leg] / _LEAVING, 0.0, 1.0), _for_knee(jacobian, body)
+            share, now = (
+                clip(schedule.progress[leg] / _LEAVING, 0.0, 1.0),
+                of_leg(dynamics.q, 7, leg, body),
             )
+            pointed, hips = _point_leg(leg, foot, (now[0], now[1], angles[2] - late), body)
             knee, free = speeds[2] + late / (2 * time), joints_for(jacobian, motion, body)
             knee = clip(knee, slowest[2], fastest[2])
-            hip = free[1] + hips[1] * (free[2] - knee) * min(abs(late) / slack, 1.0)
-            angles = moved(angles, hips, late)
+            hip = free[1] + share * hips[1] * (free[2] - knee) * min(abs(late) / slack, 1.0)
+            angles = moved(angles, (pointed[0] - angles[0], pointed[1] - angles[1], 0.0), share)
             speeds = speeds[0], clip(hip, slowest[1], fastest[1]), knee
         for n in range(3):
             joint = joints[leg, n]

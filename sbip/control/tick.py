@@ -71,7 +71,7 @@ def observe(r: Records) -> None:
     body, tuning, reading, legs, expected = r.body, r.tuning, r.reading, r.legs, r.expectation
     contacts, estimate, terrain = r.contacts, r.estimate, r.terrain
     correct_speeds(r.observation, r.speeds)
-    read_sensors(r.observation, r.speeds, r.kalman, reading)
+    read_sensors(body, r.observation, r.speeds, r.kalman, reading)
     measure_legs(body, reading, legs)
     learn_drives(body, tuning, reading, legs, r.commands, expected, r.gears, r.drives)
     sense_contacts(body, tuning, reading, legs, r.drives, expected, estimate, terrain, contacts)

@@ -77,7 +77,8 @@ def learn_drives(
             joint, acceleration = body.leg_joints[leg, n], legs.acceleration[leg, n]
             # Torques are means over the last tick, so take the motion at its middle.
             speed = reading.v[6 + joint] - acceleration * dt / 2
-            angle, limit = reading.q[7 + joint] - speed * dt / 2, body.torque_limit[joint]
+            angle = reading.q[7 + joint] + reading.zeros[joint] - speed * dt / 2
+            limit = body.torque_limit[joint]
             due = drive_law(commands, moment, joint, angle, speed)
             slope = drive_law(commands, older, joint, angle, speed)
             slope = (slope - drive_law(commands, newer, joint, angle, speed)) / (later - sooner)

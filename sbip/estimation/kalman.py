@@ -20,7 +20,7 @@ from sbip_kernels.vectors import Triple, add, cross, flat, store, triple
 
 # Places among the errors. Each foot has a `SURFACE`: the height at which it last met the ground.
 ATTITUDE, VELOCITY, POSITION, GYRO_BIAS, ACCELEROMETER_BIAS = 0, 3, 6, 9, 12
-SHEAR, PIVOT, CREEP, SURFACE = 15, 16, 17, 18
+SHEAR, PIVOT, CREEP, SURFACE, ZEROS = 15, 16, 17, 18, 22
 
 
 @kernel
@@ -73,6 +73,7 @@ def absorb(kalman: BaseFilter) -> None:
     kalman.creep += error[CREEP]
     for leg in range(4):
         kalman.surface[leg] += error[SURFACE + leg] - error[POSITION + 2]
+        kalman.zeros[leg] += error[ZEROS + leg]
 
     frame, here = kalman.frame, flat(triple(kalman.position))
     place = frame.origin + frame.heading * (here + flat(_part(kalman, POSITION)))

@@ -106,7 +106,11 @@ def measure_legs(body: Body, reading: Reading, legs: Legs) -> None:
         for n in range(3):
             lever = cross(row(legs.axes, n), minus(foot, row(legs.origins, n)))
             set_row(legs.lever, 3 * leg + n, lever)
-        first = 3 * leg
+        first, hip, knee = 3 * leg, body.leg_joints[leg, 1], body.leg_joints[leg, 2]
+        sweep = times(v[6 + hip], row(legs.lever, first + 1))
+        sweep = moved(sweep, row(legs.lever, first + 2), v[6 + knee])
+        legs.skew[leg] = cross(row(legs.axes, 1), sweep)[2]
+        legs.skew[leg] += cross(base_spin, row(legs.lever, first + 1))[2]
         invert_leg(
             row(legs.lever, first),
             row(legs.lever, first + 1),

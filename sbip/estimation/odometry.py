@@ -2,6 +2,9 @@
 
 A stance foot is not taken to be still: it moves as its leg and the believed ground would under the
 measured force. It is trusted less when it has just landed, moves much, or slips.
+
+An encoder's wrong zero tilts the path on which a stance foot passes under the trunk. The foot then
+seems to rise or sink, which shows the zero: the hip's, and half of the knee's.
 """
 
 import math
@@ -18,6 +21,7 @@ from sbip.estimation.kalman import (
     SHEAR,
     SURFACE,
     VELOCITY,
+    ZEROS,
     absorb,
     clear_row,
     innovation,
@@ -36,7 +40,7 @@ from sbip.estimation.records import (
     Stance,
     Terrain,
 )
-from sbip.robot.body import Body
+from sbip.robot.body import STOP_MARGIN, Body
 from sbip_kernels.compiled import kernel
 from sbip_kernels.vectors import (
     add,
@@ -69,9 +73,11 @@ _FIRST_PIVOT, _PIVOT_DOUBT = 0.42, 0.3
 _CREEP_DOUBT = 0.04
 _GROUND_MEMORY = 20.0
 _ON_THE_SPOT = 0.2  # of the pace: the speed that stepping on the spot counts for
+_RUNNING = 0.7  # of the pace: a Froude number of a half, at which animals start to run
 _STILL_FOOT = 0.003  # of the pace: the noise in the speed of a leg at rest
 _USUAL_DISAGREEMENT = 0.03  # of the pace
-_KINEMATIC_ERROR = 0.05  # of a foot's speed under the trunk: an encoder's zero is this far off
+_ZERO_DOUBT = 0.05  # rad, of an encoder; and so the share of a foot's speed that is in doubt
+_ZERO_MEMORY = 300.0  # s in which that doubt returns
 _DOUBTS = 3.0  # standard deviations that are no outlier,
 _OUTLIER, _SINKING_OUTLIER = 0.12, 0.025  # up to these paces: ground sinks more often than it rises
 _LEAST_LAG = 0.05  # time scales, as are the next four
@@ -168,6 +174,8 @@ def _start(
     kalman.shear, covariance[SHEAR, SHEAR] = _FIRST_SHEAR, _SHEAR_DOUBT**2
     kalman.pivot, covariance[PIVOT, PIVOT] = _FIRST_PIVOT, _PIVOT_DOUBT**2
     covariance[CREEP, CREEP] = _CREEP_DOUBT**2
+    for i in range(ZEROS, ZEROS + 4):
+        covariance[i, i] = _ZERO_DOUBT**2
     if not reading.has_base:
         moving = max(fastest - _SPEED_NOISE * body.pace, 0.0)
         weigh_rest(reading, moving / (_SWAY * body.time_scale), kalman)
@@ -214,10 +222,12 @@ def _follow_foot(
     miss = moved(moved(miss, shearing, kalman.shear), sweep, kalman.pivot)
     stepping = contacts.age[leg] < _LONGEST_STANCE * body.time_scale
     creeping = stepping * max(length(flat(triple(kalman.velocity))), _ON_THE_SPOT * body.pace)
+    creeping *= _creep_share(leg, body, terrain, kalman)
     miss = moved(miss, (0.0, 0.0, creeping), kalman.creep)
     stance, weight = estimate.stance, trust * dt
     stance.time[leg] += weight
     stance.creeping[leg] += weight * creeping
+    stance.skew[leg] += weight * legs.skew[leg] * stepping
     stance.pressing[leg] += weight * pressing
     stance.sinking[leg] += weight * compliance * pressing
     for axis in range(3):
@@ -225,6 +235,14 @@ def _follow_foot(
         stance.shearing[leg, axis] += weight * shearing[axis]
         stance.sweep[leg, axis] += weight * sweep[axis]
         stance.flexing[leg, axis] += weight * contacts.flex_rate[leg, axis]
+
+
+@kernel
+def _creep_share(leg: int, body: Body, terrain: Terrain, kalman: BaseFilter) -> float:
+    """A foot that walks on firm ground hardly creeps. If it seems to, it is the encoders' zeros."""
+    softness = terrain.compliance[leg] * body.weight / (2 * _FIRMEST * body.height)
+    haste = length(flat(triple(kalman.velocity))) / (_RUNNING * body.pace)
+    return 1 - 0.9 / (1 + softness**2 / 4 + haste**4)
 
 
 @kernel
@@ -242,6 +260,8 @@ def _correct(
     propagate_covariance(reading, kalman)
     for i, doubt in ((SHEAR, _SHEAR_DOUBT), (PIVOT, _PIVOT_DOUBT), (CREEP, _CREEP_DOUBT)):
         covariance[i, i] += max(doubt**2 - covariance[i, i], 0.0) * span / _GROUND_MEMORY
+    for i in range(ZEROS, ZEROS + 4):
+        covariance[i, i] += max(_ZERO_DOUBT**2 - covariance[i, i], 0.0) * span / _ZERO_MEMORY
     # Feet that go on disagreeing in the same way are right: the floor moves, or the IMU is wrong.
     # So are those of a standing robot, at once, if they all do.
     memory = _DISAGREEMENT_MEMORY * body.time_scale
@@ -260,12 +280,15 @@ def _correct(
         if stance.time[leg] > 0:
             _weigh_foot(leg, body, reading, legs, terrain, kalman, estimate)
         stance.time[leg] = stance.pressing[leg] = stance.sinking[leg] = stance.creeping[leg] = 0.0
+        stance.skew[leg] = 0.0
         for sums in (stance.miss, stance.shearing, stance.sweep, stance.flexing):
             set_row(sums, leg, (0.0, 0.0, 0.0))
         if contacts.touching[leg] and contacts.age[leg] == 0:
             _weigh_landing(leg, body, legs, contacts, terrain, kalman, estimate)
     absorb(kalman)
     kalman.shear, kalman.pivot = clip(kalman.shear, 0.0, _MOST_SHEAR), clip(kalman.pivot, 0.0, 1.0)
+    for leg in range(4):  # no more, so that what is asked of a drive stays within its range
+        kalman.zeros[leg] = clip(kalman.zeros[leg], -STOP_MARGIN, STOP_MARGIN)
 
 
 @kernel
@@ -286,7 +309,7 @@ def _unopposed_miss(
 ) -> float:
     """The same of stepping feet, if one of them seems to go the way that the ground pushes it."""
     stance, low, high, feet, opposed = estimate.stance, math.inf, -math.inf, 0, True
-    usual = _USUAL_DISAGREEMENT * body.pace + _KINEMATIC_ERROR * norm(triple(kalman.velocity))
+    usual = _USUAL_DISAGREEMENT * body.pace + _ZERO_DOUBT * norm(triple(kalman.velocity))
     for leg in range(4):
         if stance.time[leg] > span / 4:
             miss = stance.miss[leg, axis] / stance.time[leg]
@@ -309,7 +332,7 @@ def _weigh_foot(
     estimate: Estimate,
 ) -> None:
     stance, time = estimate.stance, estimate.stance.time[leg]
-    noise = _STILL_FOOT * body.pace + _KINEMATIC_ERROR * norm(triple(kalman.velocity))
+    noise = _STILL_FOOT * body.pace + _ZERO_DOUBT * norm(triple(kalman.velocity))
     unit = body.height / (body.weight / 2)
     doubt = _FIRMEST * unit * abs(stance.pressing[leg]) / time
     sideways = _SIDEWAYS_DOUBT * (doubt + abs(stance.sinking[leg]) / time)
@@ -323,6 +346,7 @@ def _weigh_foot(
         kalman.row[SHEAR] = stance.shearing[leg, axis] / time
         kalman.row[PIVOT] = stance.sweep[leg, axis] / time
         kalman.row[CREEP] = stance.creeping[leg] / time * (axis == 2)
+        kalman.row[ZEROS + leg] = -stance.skew[leg] / time * (axis == 2)
         along = 1.0 * (axis == 0), 1.0 * (axis == 1), 1.0 * (axis == 2)
         for i, lever in enumerate(unrotate(reading.rotation, cross(along, row(legs.foot, leg)))):
             kalman.row[GYRO_BIAS + i] = lever
@@ -371,7 +395,9 @@ def _weigh_landing(
     sole, i = _sole(leg, body, legs, contacts, kalman), SURFACE + leg
     step = flat(sole) - estimate.landing_site[leg]
     stride = length(step) + 1e-9
-    felt = (sole[2] - kalman.surface[leg]) / stride + kalman.creep
+    felt = (sole[2] - kalman.surface[leg]) / stride + kalman.creep * _creep_share(
+        leg, body, terrain, kalman
+    )
     kalman.surface[leg] += stride * _likely_slope(inner(terrain.slope, step) / stride, felt)
     clear_row(kalman)
     kalman.row[i], kalman.row[POSITION + 2] = 1.0, -1.0

@@ -22,7 +22,7 @@ from sbip_kernels.structs import (
 
 HISTORY = 128
 DRIVE_UNKNOWNS = 11
-FILTER_STATES = 22
+FILTER_STATES = 26
 MARKS = 24
 CELLS, POSES, OFFSETS = 128, 128, 11
 
@@ -54,6 +54,7 @@ class Reading(Struct):
     q: Annotated[Array, 19]
     v: Annotated[Array, 18]
     last_v: Annotated[Array, 18]
+    zeros: PerJoint  # what the encoders read beyond the angles in `q`
     rotation: Matrix
     specific_force: Vector  # what an accelerometer reads, but in world axes
     torque: PerJoint
@@ -109,6 +110,7 @@ class Legs(Struct):
     foot_spin: FootVectors
     inverse: Annotated[Array, 4, 3, 3]  # of each leg's Jacobian
     lever: Annotated[Array, 12, 3]  # a foot's velocity per unit of each of its joints'
+    skew: PerFoot  # its upward speed, per radian that its hip is further on than is read
     acceleration: FootVectors  # of (leg, n), as is the torque
     torque: FootVectors
     force: Vector  # that the whole robot's motion takes
@@ -196,6 +198,7 @@ class BaseFilter(Struct):
     shear: float  # the ground's compliance sideways, over its normal one
     pivot: float  # the share of its depth in soil, above a foot, at which a buried leg turns
     creep: float  # how fast a stepping foot sinks beyond its ground's law, over the robot's speed
+    zeros: PerFoot  # what each hip reads beyond its angle, with its knee's share of the leg's lean
     surface: PerFoot
     frame: Frame
     last_spin: Vector
@@ -218,6 +221,7 @@ class Stance(Struct):
     sweep: FootVectors
     flexing: FootVectors
     creeping: PerFoot
+    skew: PerFoot
 
 
 class Estimate(Struct):
@@ -358,7 +362,8 @@ class Relief(Struct):
     depth: Annotated[Array, MARKS]  # of that under the seen surface; NaN if it cannot be told
     leg: Annotated[Integers, MARKS]  # that made a footprint
     has_slid: FootFlags  # off an edge, since it landed
-    sounded: int  # the mark whose depth was last renewed
+    renewed: int  # the mark whose depth was measured last
+    lift: float  # the view's, that `top` has followed
     steps: float  # the share of the feet's slope that is seen to be made of steps
     time: float
     count: int

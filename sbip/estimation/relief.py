@@ -18,7 +18,7 @@ from sbip.estimation.support import (
     compare_slide,
     doubt_map,
     margin,
-    sound_depth,
+    measure_depth,
     support_at,
     tolerance,
     unexplained,
@@ -114,6 +114,9 @@ def _touch_view(
 ) -> None:
     """What the feet tell of the seen ground. Maps change, so old footprints count too."""
     relief.map_age = reading.time - relief.seen.time
+    drift, relief.lift = relief.seen.lift - relief.lift, relief.seen.lift
+    for mark in range(MARKS * (drift != 0)):  # or the odometry's drift would pass for cover
+        relief.top[mark] += drift
     if relief.map_error == 0:  # no foot's own error is known yet
         doubt_map(PLAY / 2 * body.height, body, relief)
     for leg in range(4):
@@ -127,8 +130,8 @@ def _touch_view(
             compare_slide(terrain.landing_site[leg], terrain.landing_height[leg], body, relief)
         if contacts.touching[leg] and 0 <= bearing < reading.dt:
             compare_footprint(leg, body, relief)
-    relief.sounded = (relief.sounded + 1) % min(relief.count, MARKS)
-    sound_depth(relief.sounded, body, relief)
+    relief.renewed = (relief.renewed + 1) % min(relief.count, MARKS)
+    measure_depth(relief.renewed, body, relief)
 
 
 @kernel

@@ -15,7 +15,7 @@ from sbip_kernels.vectors import inner, length
 
 # Of the standing height:
 LEVEL = 0.1  # unevenness that a foot does not mind: what a swing may miss its path by
-_AIM = 0.07  # how far from its foothold a foot may land
+_AIM = 0.05  # how far from its foothold a foot may land
 BELIEVED = 0.5  # the trust from which a map's heights are taken as they are
 _STEEPEST = 0.84  # the gradient of 40°
 _RECENT = 12  # footprints: older ones have drifted with the odometry
@@ -106,7 +106,10 @@ def support_at(body: Body, relief: Relief, leg: int, place: complex) -> float:
             share = 1 / ((inner(offset, offset) + 0.25) ** 2 * (1 + unlike * unlike) * (4 + age))
             share *= _OWN if relief.leg[mark] == leg else 1.0
             weight, depth = weight + share, depth + share * relief.depth[mark]
-    return seen - depth / weight
+    # A little more or less than under its own last print is the other legs' error, and no cover.
+    own = depth_under(leg, relief)
+    change = depth / weight - own
+    return seen - own - change**3 / (change * change + alike * alike)
 
 
 @kernel
@@ -125,7 +128,7 @@ def is_near_edge(place: complex, body: Body, relief: Relief) -> bool:
 
 
 @kernel
-def sound_depth(mark: int, body: Body, relief: Relief) -> None:
+def measure_depth(mark: int, body: Body, relief: Relief) -> None:
     """A footprint at a seen edge may be on either side of it, and tells nothing."""
     site = relief.site[mark]
     view, slack = relief.seen, tolerance(body, relief)
@@ -161,7 +164,7 @@ def compare_footprint(leg: int, body: Body, relief: Relief) -> None:
     align_by_footfall(site, top, slack, body, relief.seen, relief.alignment)
     _unsettle(shift, body, relief)
     miss = top - support_at(body, relief, leg, site)
-    sound_depth(mark, body, relief)
+    measure_depth(mark, body, relief)
     if math.isfinite(relief.depth[mark]):
         relief.last_depth = relief.depth[mark]
         judge_map(miss, body, relief)

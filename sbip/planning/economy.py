@@ -21,6 +21,7 @@ STEADY_LOAD = 0.6  # of a knee's torque, likewise
 _LONGEST_STEP = 0.65  # of a leg's length, from under its hip
 _SHORTEST_SWING, _LONGEST_SWING = 0.55, 1.9  # time scales, as are the next two
 _SHORTEST_STANCE, _LONGEST_FLIGHT = 0.4, 0.5
+_USUAL_DELAY = 0.035  # time scales: that of the drives on which these margins were set
 
 
 @kernel
@@ -95,7 +96,9 @@ def weigh_stride(
     swing_speed = body.swing_speed * max(middle / body.standing_leg, 0.5)
     haste = _strain(sweep, tuning.speed_share * swing_speed)
     haste += _strain(6 * way / swing**2, STRONGEST * stride.swing_acceleration)
-    haste += _strain(travel, _LONGEST_STEP * body.longest_leg)
+    # A landing is answered late, and so is the error of that answer. The trunk goes on meanwhile.
+    unanswered = 2 * speed * max(stride.delay - _USUAL_DELAY * time, 0.0)
+    haste += _strain(travel + unanswered, _LONGEST_STEP * body.longest_leg)
     haste += _strain(speed * bearing / (2 * leg), math.sqrt(2) * stride.friction)
     strain = _strain(lift, body.lift_speed) + _strain(effort, STEADY_LOAD)
     sinking = sinking / (lever * knee_speed) + (1 - CORNER) * effort / 2

@@ -139,7 +139,7 @@ def _room(
     for _ in range(2):
         stride /= 2
         good += stride * (_badness(place + (good + stride) * way, step, body, relief) <= worst)
-    return good + stride / 2
+    return good + stride / 4
 
 
 @kernel

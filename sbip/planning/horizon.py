@@ -9,7 +9,7 @@ import math
 from sbip.core.signals import GRAVITY
 from sbip.estimation.records import Ahead, Relief, Terrain
 from sbip.estimation.relief import height_at
-from sbip.estimation.support import level_of
+from sbip.estimation.support import LEVEL, level_of
 from sbip.estimation.view import seen_at
 from sbip.planning.clock import due_load, is_standing, steps_in, strides_in, support, time_for
 from sbip.planning.footholds import choose_foothold, leave_free
@@ -253,6 +253,7 @@ def _place_feet(
             if swinging and swing.state[leg] == schedule.state[leg] and settled:
                 height = swing.landing_height[leg]
             set_row(horizon.site, at, (place.real, place.imag, height - com[2]))
+            horizon.descends[at] = height < ahead.foot[leg, 2] - LEVEL * body.height
 
 
 @kernel

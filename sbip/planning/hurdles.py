@@ -7,7 +7,7 @@ ground is a row of blocks. Its free parts are the accelerations at its two ends.
 import math
 
 from sbip.estimation.records import Ahead, Relief
-from sbip.estimation.support import LEVEL, depth_under, level_of, tolerance
+from sbip.estimation.support import LEVEL, depth_under, level_of, margin, tolerance
 from sbip.estimation.view import seen_at
 from sbip.planning.economy import STRONGEST
 from sbip.planning.footholds import knee_from_foot
@@ -42,6 +42,8 @@ def _survey(leg: int, heading: complex, body: Body, relief: Relief, swing: Swing
             seen = seen_at(view, start + complex(along, side * body.foot_radius) * way)
             seen -= depths[0] if abs(seen - first) < abs(seen - last) else depths[1]
             height = seen if seen > height else height
+        if abs(along) < margin(body, relief):  # the foot stood here, whatever the map shows
+            height = max(height, swing.rim[leg])
         if height == -math.inf:
             top = height
             continue

@@ -57,6 +57,12 @@ def has_just_landed(k: int, leg: int, horizon: Horizon) -> bool:
 
 
 @kernel
+def has_descended(k: int, leg: int, horizon: Horizon) -> bool:
+    landing = horizon.landing[4 * k + leg]
+    return landing >= 0 and horizon.descends[LANDINGS * leg + landing] != 0
+
+
+@kernel
 def push(
     k: int, body: Body, ahead: Ahead, horizon: Horizon, model: Model, program: Program
 ) -> None:

@@ -9,6 +9,7 @@ from sbip.planning.gait import is_airborne
 from sbip.planning.model import (
     add_moment,
     find_arm,
+    has_descended,
     has_just_landed,
     push,
     rotate_trunk,
@@ -231,6 +232,10 @@ def _stretch(
     way = minus((arm[0], arm[1], arm[2] + body.foot_radius), hip)
     size = max(norm(way), body.foot_radius)
     way, model.knee[4 * k + leg] = times(1 / size, way), size
+    if size > body.longest_leg and has_descended(k, leg, horizon):
+        # Linearised, a lurch towards the foot would seem to make up any length.
+        left = -ahead.heading.imag, ahead.heading.real, 0.0
+        way = moved(way, left, -dot(way, left))
     lever = cross(way, hip)
     take(lever, model.rows, here + ATTITUDE, size - dot(lever, triple(horizon.attitude)), program)
     for axis in range(3):

@@ -161,6 +161,7 @@ class Stride(Struct):
     step: float  # as in Outlook, as is the next
     leap: float
     behind: float  # how much further than planned a foot has lately trailed
+    delay: float  # from a sensor to the drives
     stroke: float  # that a leg keeps in hand, to reach down with
     error: float  # of the velocity, that the next steps are expected to catch
     foot_mass: Annotated[Array, 2]  # forward and upward, with the rotors as learned
@@ -297,6 +298,7 @@ class Horizon(Struct):
     landing: Annotated[Integers, NODES * 4]  # which one the foot last made; -1: none yet
     landing_time: Annotated[Array, 4 * LANDINGS]  # negative where there is none
     site: Annotated[Array, 4 * LANDINGS, 3]  # Raibert's foothold, on the undeformed surface
+    descends: Annotated[Bytes, 4 * LANDINGS]  # it is a step below where the foot is now
     present: FootVectors  # likewise, where each foot stands
     footholds: Footholds
     # What the legs' own motion adds to the trunk's:
@@ -338,6 +340,7 @@ class Weights(Struct):
     joint_range: float
     knee_speed: float
     reach: float
+    descent: float  # a leg's length, at a foothold down a step: the foot then only lands late
     edge: float  # a foothold's, of seen ground that it can stand on
 
 

@@ -99,7 +99,8 @@ def choose_stride(
         firm = body.height if tuning.walking_height == 0 else tuning.walking_height
         stride.height = firm - stride.elastic * stride.weight / 4
     stride.landing_speed = max(
-        tuning.landing_speed, 2 / 3 * sinkage / (stride.transfer + stride.lag)
+        tuning.landing_speed,
+        2 / 3 * (sinkage - springy) / (stride.transfer + stride.lag),
     )
 
 
@@ -148,6 +149,7 @@ def _take_stock(
     stride.lag += gain * (total(terrain.lag) / 4 - stride.lag)
     stride.cover += gain * ((total(terrain.cover) + total(relief.wading)) / 4 - stride.cover)
     stride.friction, stride.weight = terrain.friction, ahead.mass * GRAVITY
+    stride.delay = drives.delay
     for axis in range(2):
         stated = stride.foot_mass[axis] = body.foot_mass[axis]
         for n in range(3):

@@ -10,7 +10,7 @@ from sbip.estimation.records import Ahead, Relief, Terrain
 from sbip.estimation.relief import beyond
 from sbip.planning.economy import STEADY_LOAD, STRONGEST, knee_lever
 from sbip.planning.goal import GRIP_SHARE
-from sbip.planning.model import AXES, spin_from
+from sbip.planning.model import AXES, has_descended, spin_from
 from sbip.planning.program import bound, cost, take, take_variables
 from sbip.planning.records import (
     ATTITUDE,
@@ -73,7 +73,7 @@ def weigh(body: Body, tuning: Tuning, weights: Weights) -> None:
     weights.load, weights.shear, weights.force_rate = effort, effort / 5, effort / 20
     weights.foothold = tuning.foothold_weight / 4
     weights.torque, weights.joint_range, weights.knee_speed, weights.reach = 10, 10, 1 / 3, 100
-    weights.edge = 1000
+    weights.descent, weights.edge = 10, 1000
 
 
 @kernel
@@ -261,7 +261,8 @@ def leg_length(
     lever = STEADY_LOAD * body.torque_limit[knee] / (model.force[4 * k + leg, 2] + 1e-9)
     strong = math.sqrt(max(body.straight_leg**2 - 4 * lever * lever, 0.0))
     shortest = max(body.shortest_leg, min(strong, STRONGEST * body.standing_leg))
-    bound(shortest / body.height, longest / body.height, weights.reach, program)
+    weight = weights.descent if has_descended(k, leg, horizon) else weights.reach
+    bound(shortest / body.height, longest / body.height, weight, program)
     if continued:
         dt = (horizon.time[k] - horizon.time[k - 1]) / body.time_scale
         add_line(program.row, 0, -1 / body.height, rows, here - NODE_ROWS)

@@ -20,7 +20,7 @@ from sbip_kernels.structs import (
     Struct,
 )
 
-_STOP_MARGIN = 0.08  # rad that a joint keeps from its stops
+STOP_MARGIN = 0.08  # rad that a joint keeps from its stops
 _RAISED = 0.3  # of the height: a foot that steps onto a kerb
 _FOLDING = 0.5  # time scales in which a knee must fold, to be back by the end of a swing
 _STRAIGHTEST = 0.96  # of a straight leg's length: beyond it a knee has no leverage left
@@ -121,8 +121,8 @@ def _describe_joints(robot: Robot, body: Body) -> None:
     body.lower_stop, body.upper_stop = robot.lower_limits, robot.upper_limits
     body.drives = np.column_stack([model.armature[6:], robot.dry_friction, model.damping[6:]])
     body.compliance, body.delay = robot.compliance, robot.delay + robot.torque_lag
-    body.lower = np.minimum(robot.lower_limits + _STOP_MARGIN, standing)
-    body.upper = np.maximum(robot.upper_limits - _STOP_MARGIN, standing)
+    body.lower = np.minimum(robot.lower_limits + STOP_MARGIN, standing)
+    body.upper = np.maximum(robot.upper_limits - STOP_MARGIN, standing)
     extremes = []
     for foot, knee in zip(robot.feet, robot.leg_joints[:, 2], strict=True):
         angles, lengths, body.straight_leg = _knee_range(

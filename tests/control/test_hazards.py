@@ -131,7 +131,8 @@ def test_where_its_feet_slide_back_down_a_slope_it_stands_and_says_why(simulator
 def test_it_climbs_stairs(simulator):
     steps = [{"x_min": 0.9 + 0.3 * n, "height": 0.13} for n in range(4)]
     log = walk(on_a_floor(7, {"ground.steps": steps, "simulator": simulator}))
-    assert log["q"][-1, 2] - robot("go2").standing_height == pytest.approx(4 * 0.13, abs=0.04)
+    soles = log["foot_position"][-400:, :, 2].min(axis=0) - robot("go2").foot_radius
+    assert soles == pytest.approx([4 * 0.13] * 4, abs=0.01)
 
 
 def test_it_takes_a_kerb_in_sand():

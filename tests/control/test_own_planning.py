@@ -47,7 +47,7 @@ def test_each_weight_changes_the_plan_and_outlasts_a_reset_and_a_copy():
     scenario, _, observations = recorded(False)
     driver = controller(scenario)
     usual = answers(driver, observations[:200])
-    limits = {"torque", "joint_range", "knee_speed", "reach", "edge"}
+    limits = {"torque", "joint_range", "knee_speed", "reach", "descent", "edge"}
     for name in driver.weights.keys() - limits:
         driver.weights[name] *= 4
         driver.reset()

@@ -11,7 +11,7 @@ import sbip
 from sbip.control.senses import new_records
 from sbip.control.sight import Maps, take_map
 from sbip.estimation.alignment import align_by_footfall
-from sbip.estimation.support import sound_depth, support_at, unevenness
+from sbip.estimation.support import measure_depth, support_at, unevenness
 from sbip.estimation.view import follow_base, seen_at
 from tests.control.walking import robot
 
@@ -136,7 +136,7 @@ def test_the_depth_of_grass_is_carried_to_grass_and_not_to_bare_ground():
     r = seeing(kerb)
     for mark, site in enumerate((0.2 + 0j, 0.7 + 0j)):  # both feet found the floor at zero
         r.relief.site[mark], r.relief.leg[mark], r.relief.count = site, 3, mark + 1
-        sound_depth(mark, r.body, r.relief)
+        measure_depth(mark, r.body, r.relief)
     for place in (0.4 + 0j, 0.6 + 0j, 1.2 + 0j):
         assert support_at(r.body, r.relief, 0, place) == pytest.approx(0, abs=0.015)
 
