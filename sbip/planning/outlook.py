@@ -68,8 +68,9 @@ def look_out(
             room -= body.overhang + _SHORT * body.height * (outlook.refusal != Obstacle.NONE)
             allowed, refusal = _approach(0.0, room, outlook), obstacle if room <= 0 else refusal
         outlook.speed = min(outlook.speed, outlook.fastest[leg], allowed)
+    way = outlook.way * ahead.heading
     outlook.waits = asked != 0 and least < (1 + outlook.waits) * _WITHIN_REACH * body.height
-    if outlook.waits and _was_sounded(outlook.nearest, body, terrain, sounding):
+    if outlook.waits and _was_sounded(outlook.nearest, way, body, terrain, sounding):
         refusal = refusal if sounding.bears else Obstacle.UNSEEN.value
         outlook.waits = not sounding.bears
     outlook.waits |= sounding.under_way
@@ -80,9 +81,10 @@ def look_out(
 
 
 @kernel
-def _was_sounded(leg: int, body: Body, terrain: Terrain, sounding: Sounding) -> bool:
-    """Whether the ground near this foot has been felt for."""
-    return sounding.done and length(sounding.site - terrain.site[leg]) < 3 * length(body.stance[0])
+def _was_sounded(leg: int, way: complex, body: Body, terrain: Terrain, sounding: Sounding) -> bool:
+    """Whether the ground near this foot has been felt for, in that direction."""
+    is_near = length(sounding.site - terrain.site[leg]) < 3 * length(body.stance[0])
+    return sounding.done and is_near and inner(sounding.site - sounding.home, way) > 0
 
 
 @kernel
@@ -156,7 +158,7 @@ def _walk_on(
     stance, site, slack = body.stance[leg], terrain.site[leg], tolerance(body, relief)
     place = flat(triple(ahead.position)) + complex(stance.real, stance.imag / 2) * ahead.heading
     felt = _felt_to(place, way, body, relief) + 2 * spacing
-    if _was_sounded(leg, body, terrain, sounding):
+    if _was_sounded(leg, way, body, terrain, sounding):
         reached = inner(sounding.site - place, way) + body.height
         felt = max(felt, reached) if sounding.bears else -math.inf  # a shin may have left a mark
     gone = footing = before_step = clip(inner(site - place, way), -body.height, body.height)
