@@ -78,6 +78,24 @@ def test_the_hip_points_a_leg_whose_knee_is_late_at_its_path(leg):
     assert miss(r.paths.on_path[leg]) > 0.2 and miss(r.paths.angles[leg]) < 0.1
 
 
+@settings(max_examples=30, deadline=None, derandomize=True)
+@given(leg=st.integers(0, 3), inboard=st.floats(0, 0.4), ahead=st.floats(-0.3, 0.3))
+def test_however_late_a_knee_is_the_hip_is_asked_for_angles_that_it_has(leg, inboard, ahead):
+    anymal = robot("anymal_c")
+    r = new_records(anymal, None, 400, None)
+    p, joints = r.planning, anymal.leg_joints[leg]
+    r.dynamics.q, r.dynamics.rotation = anymal.standing, np.eye(3)
+    r.dynamics.mass_matrix, r.paths.on_path[leg] = np.eye(18), anymal.standing[7 + joints]
+    foot = np.array(place_leg(r.body.links, leg, tuple(r.paths.on_path[leg]))[0])
+    p.schedule.state[leg], p.schedule.progress[leg] = FootState.SWING, 0.4
+    p.swing.position[leg] = np.add(foot, [ahead, -np.sign(foot[1]) * inboard, 0.3])
+    for _ in range(20):
+        aim(r)
+        side, hip, _ = r.paths.angles[leg]
+        assert anymal.lower_limits[joints[0]] <= side <= anymal.upper_limits[joints[0]]
+        assert abs(hip - anymal.standing[7 + joints[1]]) < 1.6
+
+
 @pytest.mark.parametrize("name", ["go2", "anymal_c", "solo12"])
 @pytest.mark.parametrize("leg", [0, 3])
 def test_the_hip_goes_with_a_searching_knee_so_that_the_foot_goes_straight_down(name, leg):

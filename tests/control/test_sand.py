@@ -24,6 +24,17 @@ def test_it_runs_with_all_feet_off_the_ground_at_times(speed, ground):
     assert np.abs(log["measured_joint_velocities"] / robot("go2").speed_limits).max() < 1.05
 
 
+@pytest.mark.parametrize("ground", [{}, sand(1.5)], ids=["floor", "sand"])
+def test_flat_out_on_weak_drives_that_are_late_it_goes_slower_and_stays_up(ground):
+    scenario = sbip.Scenario(robot="go2", duration=6, command=sbip.Velocity(5.0))
+    values = {"realistic": True, "controller.rate": 500, "ground": ground}
+    prompt, late = (
+        walk(scenario.with_values(values | {"drives": {"delay": delay, "corner_speed": 0.5}}))
+        for delay in (0.002, 0.02)
+    )
+    assert 1.6 < velocities(late, 3)[:, 0].mean() < 0.9 * velocities(prompt, 3)[:, 0].mean()
+
+
 def test_soil_lowers_the_top_speed():
     floor, soil = (blind(3.5, ground, 5)["top_speed"][-400:].mean() for ground in ({}, sand(2)))
     assert soil < 0.9 * floor

@@ -9,7 +9,7 @@ import pytest
 import sbip
 from sbip.planning.records import FootState
 from sbip.rising.modes import Mode
-from tests.control.walking import controller, robot, walk
+from tests.control.walking import attitude, controller, robot, walk
 
 
 def seeing(duration, ground, speed=0.5, **changes):
@@ -46,6 +46,13 @@ def test_it_takes_stairs_and_kicks_no_riser(rise):
     soles = log["foot_position"][-300:, :, 2].min(axis=0) - robot("go2").foot_radius
     assert soles == pytest.approx([3 * rise] * 4, abs=0.01)
     assert kicks(log) == 0
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_down_a_ledge_beyond_its_reach_it_does_not_lurch_towards_the_foot(seed):
+    log = walk(seeing(6, {"steps": [{"x_min": 0.8, "height": -0.32}]}, seed=seed))
+    assert log["foot_position"][-1, :, 0].min() > 0.8
+    assert np.abs(attitude(log)[:, 0]).max() < 0.3
 
 
 @pytest.mark.parametrize(
@@ -106,6 +113,13 @@ def test_asked_away_from_a_cliff_it_goes():
     back = [{"time": 2.5, "velocity": {"forward": -0.5}}]
     log = walk(seeing(4.5, {"steps": [{"x_min": 1, "height": -1.5}]}, schedule=back))
     assert log["q"][:, 0].max() - log["q"][-1, 0] > 0.4
+
+
+def test_it_backs_away_from_a_cliff_that_it_has_felt_for():
+    back = [{"time": 7, "velocity": {"forward": -0.5}}]
+    cliff = {"steps": [{"x_min": 0.8, "height": -1.5}]}
+    log = walk(seeing(11.5, cliff, sight={"dark": [0.8, 9]}, schedule=back))
+    assert (log["foot_states"] == FootState.SOUNDING).any() and log["q"][-1, 0] < 0
 
 
 def test_it_learns_that_grass_bears_nothing():

@@ -11,8 +11,10 @@ from scipy.spatial.transform import Rotation
 
 import sbip
 from sbip.bridge.playback import Replay
+from sbip.control.senses import new_records
 from sbip.estimation.inertial import propagate_covariance
 from sbip.estimation.kalman import ACCELEROMETER_BIAS, ATTITUDE, GYRO_BIAS, POSITION, VELOCITY
+from sbip.estimation.legs import measure_legs
 from sbip.estimation.odometry import estimate_base
 from sbip.estimation.records import BaseFilter, Reading
 from sbip.sim.simulator import Simulation
@@ -166,6 +168,31 @@ def test_the_legs_give_is_not_the_grounds():
 def test_the_gears_loss_is_learned(loss):
     log = walk(realistic(4, 0.8, drives={"gear_loss": loss}))
     assert log["estimated_gear_loss"][-1] == pytest.approx(loss, abs=0.05)
+
+
+@settings(derandomize=True, deadline=None, max_examples=10, database=None)
+@given(st.integers(0, 1000))
+def test_a_foots_skew_is_the_slope_of_its_upward_speed_with_its_hips_angle(seed):
+    random, r = np.random.default_rng(seed), new_records(GO2, None, 500, None)
+    r.reading.dt, r.reading.v[3:] = 0.002, random.normal(size=15)
+    r.reading.rotation = Rotation.random(random_state=seed).as_matrix()
+    hips, upward = GO2.leg_joints[:, 1], []
+    r.reading.v[6 + GO2.leg_joints[:, 0]] = 0  # a leg's sideways swing is left out
+    for turn in (-1e-5, 2e-5, -1e-5):
+        r.reading.q[7 + hips] += turn
+        measure_legs(r.body, r.reading, r.legs)
+        upward.append(r.legs.foot_velocity[:, 2].copy())
+    assert r.legs.skew == pytest.approx((upward[1] - upward[0]) / 2e-5, abs=1e-6)
+
+
+@pytest.mark.parametrize("simulator", ["sbip", "mujoco"])
+@pytest.mark.parametrize("offset", [0.0, 0.05])
+def test_the_encoders_zeros_are_learned_as_far_as_they_lean_a_leg(offset, simulator):
+    log = walk(realistic(6, 0.8, sensors={"encoder_offset": offset}, simulator=simulator))
+    zeros = (log["measured_joint_positions"][0] - log["q"][0, 7:])[GO2.leg_joints]
+    lean = zeros[:, 1] + zeros[:, 2] / 2
+    assert np.abs(lean).max() >= offset
+    assert log["estimated_hip_offsets"][-1] == pytest.approx(lean, abs=0.025)
 
 
 @pytest.mark.parametrize("speed", [0.0, 0.5])

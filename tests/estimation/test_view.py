@@ -141,6 +141,16 @@ def test_the_depth_of_grass_is_carried_to_grass_and_not_to_bare_ground():
         assert support_at(r.body, r.relief, 0, place) == pytest.approx(0, abs=0.015)
 
 
+def test_another_legs_small_error_is_not_taken_for_cover():
+    r = seeing(kerb)
+    for mark, (leg, site, top) in enumerate([(2, 0.2 + 0j, 0.0), (0, 0.7 + 0j, 0.135)]):
+        r.relief.site[mark], r.relief.leg[mark], r.relief.top[mark] = site, leg, top
+        r.relief.footprint[leg], r.relief.count = mark, mark + 1
+        measure_depth(mark, r.body, r.relief)
+    assert support_at(r.body, r.relief, 2, 0.7 + 0j) == pytest.approx(0.15, abs=0.004)
+    assert support_at(r.body, r.relief, 0, 0.7 + 0j) == pytest.approx(0.135, abs=0.004)
+
+
 @pytest.mark.parametrize("offset", [0.0, 0.1, -0.1])
 def test_footfalls_on_stairs_find_how_far_the_maps_are_off(offset):
     def stairs(x):

@@ -87,3 +87,17 @@ def test_a_swing_clears_an_edge_wherever_on_its_way_that_is(edge, rise):
             assert z > max(rise, 0) - 0.002
     assert nearest > 0.01
     assert swing.position[0] == pytest.approx([0.3, 0, rise], abs=0.003)
+
+
+def test_a_foot_that_the_map_shows_beyond_an_edge_still_rises_from_where_it_stood():
+    r = seeing(lambda x, y: -0.24 * (x > -0.04))
+    swing, duration, dt = r.planning.swing, 0.25, 0.002
+    swing.target[0], swing.sighted[0] = 0.2, True
+    swing.surface[0] = swing.landing_height[0] = -0.24
+    r.ahead.heading, r.planning.plan.nodes, r.ahead.hip[0] = 1, 1, (0.1, 0, 0.15)
+    plan_hurdles(0, 0.0, duration, 0j, 0.5, r.body, r.ahead, r.relief, r.planning.plan, swing)
+    for left in np.arange(duration - dt, 0.0, -dt):
+        take_hurdles(0, *along_hurdles(0, left, dt, 0j, 0.5, swing), swing)
+        x, _, z = swing.position[0]
+        assert z >= 0 or x > r.body.foot_radius
+    assert swing.position[0] == pytest.approx([0.2, 0, -0.24], abs=0.003)
