@@ -80,8 +80,6 @@ def command_drives(
             angle, now = dynamics.q[7 + joint], dynamics.v[6 + joint]
             fastest = paths.speed_share * body.speed_limit[joint]
             kp, kd = _gains(joint, stiffness, damping, body, drives)
-            if not airborne:  # a weak joint needs its torque for the load
-                kd *= min(body.torque_limit[joint] / (_STRONG * body.weight * body.height), 1.0)
             if airborne:  # catching up must not take the joint past its speed limit
                 speed = paths.speeds[leg, n]
                 target = angle + clip(
@@ -94,6 +92,8 @@ def command_drives(
                 speed = clip(reference[n], least, most)
                 target = clip(angle, body.lower[joint], body.upper[joint])
                 kp = 0.0 if target == angle else kp
+                # A weak joint needs its torque for the load.
+                kd *= min(body.torque_limit[joint] / (_STRONG * body.weight * body.height), 1.0)
             speed -= _GOVERNOR * (now - clip(now, -fastest, fastest))
             # From the reference: on the measured speed this would be negative damping, and late.
             dry = drives.friction[joint] + gears.loss * abs(result.torque[joint])

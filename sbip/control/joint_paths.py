@@ -156,15 +156,13 @@ def aim_joints(
         accelerations = follow(jacobian, wanted, least, most, body)
         set_row(paths.on_path, leg, angles)
 
-        # A knee that cannot keep up would leave the foot astray, so the hip points the leg as it is.
+        # A late knee would swing the foot off its path, so the hip points the leg as it is.
         slack = time * body.speed_limit[joints[leg, 2]] / 3
         late = angles[2] - dynamics.q[7 + joints[leg, 2]]
         late -= clip(late, -slack, slack)
         if late != 0:
-            share, now = (
-                clip(schedule.progress[leg] / _LEAVING, 0.0, 1.0),
-                of_leg(dynamics.q, 7, leg, body),
-            )
+            share = clip(schedule.progress[leg] / _LEAVING, 0.0, 1.0)
+            now = of_leg(dynamics.q, 7, leg, body)
             pointed, hips = _point_leg(leg, foot, (now[0], now[1], angles[2] - late), body)
             knee, free = speeds[2] + late / (2 * time), joints_for(jacobian, motion, body)
             knee = clip(knee, slowest[2], fastest[2])

@@ -114,7 +114,7 @@ class Tuning(_Keyed):
     law_horizon: float = _key(_TIME, 0.18, 0.03, 1, "How far ahead the ground's law is taken")
     swing_stiffness: float = _key(_STIFFNESS, 1.5, 0.05, 4, "The drives' kp in swing")
     swing_damping: float = _key(_DAMPING, 0.18, 0.01, 0.6, "The drives' kd in swing")
-    stance_damping: float = _key(_DAMPING, 0.18, 0, 0.8, "The drives' kd in stance")
+    stance_damping: float = _key(_DAMPING, 0.18, 0, 0.8, "The drives' kd in stance; less if weak")
     torque_share: float = _key(_RATIO, 0.98, 0.2, 1, "The share of each torque limit that is used")
     speed_share: float = _key(_RATIO, 0.88, 0.2, 1, "The share of each speed limit that is used")
 

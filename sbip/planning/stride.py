@@ -98,10 +98,8 @@ def choose_stride(
     if not clock.walking:
         firm = body.height if tuning.walking_height == 0 else tuning.walking_height
         stride.height = firm - stride.elastic * stride.weight / 4
-    stride.landing_speed = max(
-        tuning.landing_speed,
-        2 / 3 * (sinkage - springy) / (stride.transfer + stride.lag),
-    )
+    yielding = 2 / 3 * (sinkage - springy) / (stride.transfer + stride.lag)
+    stride.landing_speed = max(tuning.landing_speed, yielding)
 
 
 @kernel
