@@ -203,6 +203,10 @@ def _walk_on(
             obstacle = Obstacle.WALL.value if height > level else Obstacle.DROP.value
             if math.isnan(height) and not (sunk or _falls_away(place, way, level - gap, relief)):
                 obstacle = Obstacle.UNSEEN.value
+    # Noise may break the line that a wall shows as, and leave only its shadow.
+    was_wall = outlook.obstacle[leg] == Obstacle.WALL
+    if obstacle == Obstacle.UNSEEN and was_wall and abs(footing - outlook.room[leg]) < 2 * spacing:
+        obstacle = Obstacle.WALL.value
     # A step that is too much only with the one before it is refused before that one.
     is_second = most < tallest + slack / 2 and obstacle != Obstacle.UNSEEN
     outlook.obstacle[leg], outlook.room[leg] = obstacle, before_step if is_second else footing

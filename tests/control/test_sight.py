@@ -168,3 +168,16 @@ def test_asked_to_lie_down_while_it_feels_over_a_cliff_it_stays_on_top():
     log = sbip.run(seeing(9, cliff, sight={"dark": [0.8, 9]}), driver)
     assert driver.mode is Mode.RESTING and not log.meta["outcome"]["fell"]
     assert log["foot_position"][-1, :, 2].min() > 0
+
+
+def test_a_wall_that_noise_breaks_up_in_the_map_is_still_not_touched():
+    class Flickering(sbip.LocomotionController):
+        def see(self, seen):  # from now on the wall's face is lost, and only its shadow is left
+            if seen.time > 1.5:
+                wall = seen.heights > seen.base_position[2] - 0.2
+                seen = dataclasses.replace(seen, heights=np.where(wall, np.nan, seen.heights))
+            return super().see(seen)
+
+    driver = Flickering(robot("go2"), rate=500)
+    log = sbip.run(seeing(5, {"steps": [{"x_min": 1.2, "height": 1.0}]}), driver)
+    assert "too high" in driver.status.warning and log["foot_position"][..., 0].max() < 1.15
