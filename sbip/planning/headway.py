@@ -31,6 +31,7 @@ REASONS: dict[int, str] = {
     Obstacle.DROP: "it has stopped: the ground ahead drops too far, or a gap in it is too wide",
     Obstacle.UNSEEN: "it has stopped: the ground ahead can be neither seen nor felt",
     Obstacle.UNKNOWN: "it has stopped: something holds it back",
+    Obstacle.STALLING: "it is making no headway, and will give up if that lasts",
 }
 _LARGEST_COMMAND = 1e6
 _MEMORY = 4.0  # time scales, of the progress and of the climb
@@ -109,6 +110,8 @@ def _judge(
         headway.stalled = max(headway.stalled - _HOPEFUL * dt, 0.0)
     if headway.stalled == 0:
         headway.obstacle = Obstacle.NONE
+    elif headway.stalled > tuning.give_up_time / 3 and headway.obstacle == Obstacle.NONE:
+        headway.obstacle = Obstacle.STALLING
     if headway.stalled < tuning.give_up_time:
         return
     headway.rested, headway.obstacle = 0.0, Obstacle.UNKNOWN

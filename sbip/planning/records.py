@@ -56,6 +56,7 @@ class Obstacle(IntEnum):
     UNKNOWN = 5
     DROP = 6
     UNSEEN = 7
+    STALLING = 8  # it has not given up yet
 
 
 class Orders(Struct):

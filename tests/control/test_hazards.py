@@ -78,6 +78,8 @@ def test_at_a_wall_it_stands_and_says_why_until_the_command_changes():
             return driver.step(seen, velocity)
 
     log = walk(scenario, Listener())
+    touch = np.argmax(log["foot_position"][..., 0].max(axis=1) > 0.87)
+    assert not any(warnings[:touch]) and "no headway" in warnings[touch + 3 * 400]
     assert "too high" in warnings[3990] and not log["walking"][3990]
     assert warnings[-1] is None and velocities(log, 12)[:, 0].mean() < -0.2
 
