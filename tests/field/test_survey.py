@@ -31,7 +31,7 @@ def robot():
 
 
 @pytest.mark.parametrize(
-    ("stiffness", "damping", "state", "time"), [(500, 30, "true", 10), (6000, 110, "estimated", 4)]
+    ("stiffness", "damping", "state", "time"), [(500, 30, "true", 10), (6000, 110, "estimated", 8)]
 )
 def test_it_finds_the_ground_that_was_simulated(stiffness, damping, state, time, robot):
     log = walk({"stiffness": stiffness, "damping": damping}, time, **{"controller.state": state})
