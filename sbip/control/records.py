@@ -5,6 +5,7 @@ from sbip.control.telemetry import Telemetry
 from sbip.control.tracking import Demand
 from sbip.core.tuning import Tuning
 from sbip.estimation.records import (
+    Abduction,
     Ahead,
     BaseFilter,
     Commands,
@@ -48,6 +49,7 @@ class Records(Struct):
     contacts: Contacts
     estimate: Estimate
     payload: Payload
+    abduction: Abduction
     ground: GroundFit
     terrain: Terrain
     rigid_terrain: Terrain

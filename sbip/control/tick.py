@@ -13,6 +13,7 @@ from sbip.control.records import Records
 from sbip.control.report import report
 from sbip.control.tracking import track
 from sbip.core.signals import Velocity
+from sbip.estimation.abduction import learn_abduction
 from sbip.estimation.contact import sense_contacts
 from sbip.estimation.drives import learn_drives
 from sbip.estimation.gears import learn_gears
@@ -71,7 +72,7 @@ def observe(r: Records) -> None:
     body, tuning, reading, legs, expected = r.body, r.tuning, r.reading, r.legs, r.expectation
     contacts, estimate, terrain = r.contacts, r.estimate, r.terrain
     correct_speeds(r.observation, r.speeds)
-    read_sensors(body, r.observation, r.speeds, r.kalman, reading)
+    read_sensors(body, r.observation, r.speeds, r.abduction, r.kalman, reading)
     measure_legs(body, reading, legs)
     learn_drives(body, tuning, reading, legs, r.commands, expected, r.gears, r.drives)
     sense_contacts(body, tuning, reading, legs, r.drives, expected, estimate, terrain, contacts)
@@ -88,6 +89,7 @@ def map_and_predict(r: Records) -> int:
     map_terrain(body, r.tuning, reading, expected, r.contacts, estimate, r.ground, r.terrain)
     map_relief(body, r.tuning, reading, expected, r.contacts, estimate, r.terrain, r.relief)
     footing = estimate_payload(body, reading, r.legs, expected, r.contacts, estimate, r.payload)
+    learn_abduction(body, reading, r.legs, expected, r.contacts, r.payload, r.abduction)
     predict(body, reading, r.commands, r.drives, estimate, r.terrain, expected, r.prediction)
     return footing
 

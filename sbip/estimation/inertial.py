@@ -12,7 +12,14 @@ from sbip.estimation.kalman import (
     predicted_variance,
     update,
 )
-from sbip.estimation.records import FILTER_STATES, BaseFilter, Observation, Reading, SpeedModel
+from sbip.estimation.records import (
+    FILTER_STATES,
+    Abduction,
+    BaseFilter,
+    Observation,
+    Reading,
+    SpeedModel,
+)
 from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
 from sbip_kernels.lines import add_line
@@ -57,7 +64,12 @@ _MOVED = POSITION + 3  # the errors that a step of time changes
 
 @kernel
 def read_sensors(
-    body: Body, seen: Observation, speeds: SpeedModel, kalman: BaseFilter, reading: Reading
+    body: Body,
+    seen: Observation,
+    speeds: SpeedModel,
+    abduction: Abduction,
+    kalman: BaseFilter,
+    reading: Reading,
 ) -> None:
     """With a true state there is nothing to correct."""
     reading.ticks, reading.time, reading.dt = seen.ticks, seen.time, seen.dt
@@ -68,9 +80,10 @@ def read_sensors(
     for joint in range(12):
         reading.v[6 + joint] = speeds.speed[joint]
     for leg in range(4):
-        hip = body.leg_joints[leg, 1]
-        reading.zeros[hip] = kalman.zeros[leg]
-        reading.q[7 + hip] -= reading.zeros[hip]
+        for n, zero in enumerate((abduction.zeros[leg], kalman.zeros[leg])):
+            joint = body.leg_joints[leg, n]
+            reading.zeros[joint] = zero
+            reading.q[7 + joint] -= zero
     copy(reading.torque, seen.torque)
     copy(reading.foot_forces, seen.foot_forces)
     spin, felt = (seen.v[3], seen.v[4], seen.v[5]), triple(seen.accelerometer)

@@ -76,8 +76,8 @@ _ON_THE_SPOT = 0.2  # of the pace: the speed that stepping on the spot counts fo
 _RUNNING = 0.7  # of the pace: a Froude number of a half, at which animals start to run
 _STILL_FOOT = 0.003  # of the pace: the noise in the speed of a leg at rest
 _USUAL_DISAGREEMENT = 0.03  # of the pace
-_ZERO_DOUBT = 0.05  # rad, of an encoder; and so the share of a foot's speed that is in doubt
-_ZERO_MEMORY = 300.0  # s in which that doubt returns
+ZERO_DOUBT = 0.05  # rad, of an encoder; and so the share of a foot's speed that is in doubt
+ZERO_MEMORY = 300.0  # s in which that doubt returns
 _DOUBTS = 3.0  # standard deviations that are no outlier,
 _OUTLIER, _SINKING_OUTLIER = 0.12, 0.025  # up to these paces: ground sinks more often than it rises
 _LEAST_LAG = 0.05  # time scales, as are the next four
@@ -175,7 +175,7 @@ def _start(
     kalman.pivot, covariance[PIVOT, PIVOT] = _FIRST_PIVOT, _PIVOT_DOUBT**2
     covariance[CREEP, CREEP] = _CREEP_DOUBT**2
     for i in range(ZEROS, ZEROS + 4):
-        covariance[i, i] = _ZERO_DOUBT**2
+        covariance[i, i] = ZERO_DOUBT**2
     if not reading.has_base:
         moving = max(fastest - _SPEED_NOISE * body.pace, 0.0)
         weigh_rest(reading, moving / (_SWAY * body.time_scale), kalman)
@@ -261,7 +261,7 @@ def _correct(
     for i, doubt in ((SHEAR, _SHEAR_DOUBT), (PIVOT, _PIVOT_DOUBT), (CREEP, _CREEP_DOUBT)):
         covariance[i, i] += max(doubt**2 - covariance[i, i], 0.0) * span / _GROUND_MEMORY
     for i in range(ZEROS, ZEROS + 4):
-        covariance[i, i] += max(_ZERO_DOUBT**2 - covariance[i, i], 0.0) * span / _ZERO_MEMORY
+        covariance[i, i] += max(ZERO_DOUBT**2 - covariance[i, i], 0.0) * span / ZERO_MEMORY
     # Feet that go on disagreeing in the same way are right: the floor moves, or the IMU is wrong.
     # So are those of a standing robot, at once, if they all do.
     memory = _DISAGREEMENT_MEMORY * body.time_scale
@@ -309,7 +309,7 @@ def _unopposed_miss(
 ) -> float:
     """The same of stepping feet, if one of them seems to go the way that the ground pushes it."""
     stance, low, high, feet, opposed = estimate.stance, math.inf, -math.inf, 0, True
-    usual = _USUAL_DISAGREEMENT * body.pace + _ZERO_DOUBT * norm(triple(kalman.velocity))
+    usual = _USUAL_DISAGREEMENT * body.pace + ZERO_DOUBT * norm(triple(kalman.velocity))
     for leg in range(4):
         if stance.time[leg] > span / 4:
             miss = stance.miss[leg, axis] / stance.time[leg]
@@ -332,7 +332,7 @@ def _weigh_foot(
     estimate: Estimate,
 ) -> None:
     stance, time = estimate.stance, estimate.stance.time[leg]
-    noise = _STILL_FOOT * body.pace + _ZERO_DOUBT * norm(triple(kalman.velocity))
+    noise = _STILL_FOOT * body.pace + ZERO_DOUBT * norm(triple(kalman.velocity))
     unit = body.height / (body.weight / 2)
     doubt = _FIRMEST * unit * abs(stance.pressing[leg]) / time
     sideways = _SIDEWAYS_DOUBT * (doubt + abs(stance.sinking[leg]) / time)

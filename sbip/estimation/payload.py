@@ -47,6 +47,8 @@ def estimate_payload(
         if not contacts.touching[leg]:  # no plan has the drag on a swing in it
             foot = 0.0, 0.0, foot[2]
         force, moment = minus(force, foot), minus(moment, cross(row(legs.foot, leg), foot))
+    store(payload.unexplained_force, force)
+    store(payload.unexplained_moment, moment)
 
     dt, weight = reading.dt, body.weight
     memory = _WALKING_FILTER if expectation.stepping else _STANDING_FILTER

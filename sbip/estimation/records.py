@@ -251,6 +251,19 @@ class Payload(Struct):
     heading_force: Vector  # the same in the heading frame, in which they are steady
     heading_moment: Vector
     age: float
+    unexplained_force: Vector  # at this tick, of which those are the means
+    unexplained_moment: Vector
+
+
+class Abduction(Struct):
+    """What each leg's first encoder reads beyond its angle."""
+
+    zeros: PerFoot
+    known: Annotated[Array, 4, 4]  # the prior's covariance, less the present one
+    gain: PerFoot
+    span: float  # since the last correction, as are these means of the side force and yaw moment:
+    miss: Annotated[Array, 2]
+    effect: Annotated[Array, 2, 4]
 
 
 class GroundFit(Struct):
