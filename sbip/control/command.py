@@ -70,10 +70,9 @@ def command_drives(
         reference = 0.0, 0.0, 0.0
         stiffness, damping = tuning.swing_stiffness, tuning.stance_damping
         if airborne:
-            damping = tuning.swing_damping / (1 + planning.floor.confined / 4)
+            damping = tuning.swing_damping
         else:
             reference = stance_speeds(leg, body, dynamics, ahead, planning)
-            damping *= 1 + planning.floor.confined / 2  # no step will catch a sway
             damping /= 1 + 2 * stride.elastic * body.weight / (2 * body.height)
         for n in range(3):
             joint = body.leg_joints[leg, n]

@@ -7,7 +7,7 @@ from sbip.estimation.records import Ahead, Relief
 from sbip.planning.economy import STRONGEST
 from sbip.planning.gait import is_airborne
 from sbip.planning.records import Goal, Schedule, Stride, Swing
-from sbip.planning.swing import LEAST_DROP
+from sbip.planning.swing import CROSSING, LEAST_DROP
 from sbip.robot.body import Body
 from sbip.robot.envelope import EMERGENCY_SPEED
 from sbip.robot.kinematics import (
@@ -39,8 +39,6 @@ from sbip_kernels.vectors import (
 from wbc.records import Dynamics
 
 BRAKING_TIME = 0.05  # time scales in which a joint meets its speed limit
-_UNFOLDED = 1.15  # of the shortest leg: at less, its knee is already braking
-_LEAVING = 0.2  # of a swing, in which the foot leaves its print
 _DIRE = 0.2  # of the height: a surprise, or a time scale's error, for which joints give their all
 
 
@@ -74,9 +72,7 @@ def _below_hip(leg: int, foot: Triple, fold: float, body: Body) -> Triple:
     level early, and from there its joints would flip the leg over. Swung outward, it rises further.
     """
     side, ahead = row(body.links.origin, 1 + 3 * leg), foot[0] - body.hip[leg, 0]
-    drop = max(
-        (LEAST_DROP * body.height) ** 2, (_UNFOLDED * body.shortest_leg) ** 2 - ahead * ahead
-    )
+    drop = max((LEAST_DROP * body.height) ** 2, body.shortest_leg**2 - ahead * ahead)
     in_time = fold**2 - body.shortest_leg**2  # a slow knee does not fold all the way
     below = max(side[2] - foot[2], math.sqrt(max(drop / 9, in_time)))
     out, least = foot[1] - side[1], body.leg_offset**2 + drop - below * below
@@ -161,7 +157,7 @@ def aim_joints(
         late = angles[2] - dynamics.q[7 + joints[leg, 2]]
         late -= clip(late, -slack, slack)
         if late != 0:
-            share = clip(schedule.progress[leg] / _LEAVING, 0.0, 1.0)
+            share = clip(schedule.progress[leg] / CROSSING, 0.0, 1.0)
             now = of_leg(dynamics.q, 7, leg, body)
             pointed, hips = _point_leg(leg, foot, (now[0], now[1], angles[2] - late), body)
             knee, free = speeds[2] + late / (2 * time), joints_for(jacobian, motion, body)

@@ -124,7 +124,7 @@ def plan_motion(forward: float, lateral: float, yaw: float, rigid: bool, r: Reco
     look_ahead(body, r.dynamics, ahead, terrain, relief, p.outlook, p.floor, goal, stride, schedule,
                p.swing, p.trunk, p.horizon)
     if relief.seen.cell > 0:
-        lay_floor(body, ahead, terrain, relief, schedule.clock, p.horizon, p.floor)
+        lay_floor(body, tuning, ahead, terrain, relief, schedule.clock, p.horizon, p.floor)
     return True
 
 
@@ -139,7 +139,7 @@ def pose_mpc(rigid: bool, r: Records) -> None:
 def request_motion(r: Records) -> None:
     body, tuning, p = r.body, r.tuning, r.planning
     follow_plan(body, r.ahead, p.plan, p.setpoint)
-    expect(body, r.drives, r.estimate, r.terrain, r.relief, p.stride, p.schedule, p.swing,
+    expect(body, tuning, r.drives, r.estimate, r.terrain, r.relief, p.stride, p.schedule, p.swing,
            p.setpoint, r.result, r.expectation)
     aim_joints(body, tuning, r.dynamics, r.ahead, r.relief, p.goal, p.stride, p.schedule, p.swing,
                r.paths)

@@ -51,7 +51,7 @@ def learn_abduction(
 
 @kernel
 def _correct(fit: Abduction) -> None:
-    """The filter holds how far the covariance has fallen from the prior, so all zeros is a start."""
+    """A Kalman filter's update by each of the two equations."""
     for equation in range(2):
         variance, miss = _NOISE**2, fit.miss[equation]
         for i in range(4):

@@ -307,7 +307,6 @@ class Terrain(Struct):
     elastic: PerFoot  # the part of that which springs back
     lag: PerFoot
     unfelt: float  # 0 to 1: how far the robot steps on ground that its feet have not yet felt
-    unknown: float  # and of which it has not been told either
     friction: float
     centre: complex  # of the plane through the four
     level: float  # its height there

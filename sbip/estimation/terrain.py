@@ -71,7 +71,6 @@ def map_terrain(
     terrain: Terrain,
 ) -> None:
     terrain.friction, terrain.surprise = fit.friction, 0.0
-    terrain.unknown = expectation.stepping * max(1 - total(fit.confidence) / (4 * _KNOWN), 0.0)
     felt = 0.0
     for leg in range(4):
         felt += fit.informed[leg] * fit.confidence[leg]

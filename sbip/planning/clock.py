@@ -11,8 +11,7 @@ from sbip.planning.records import Clock, Orders
 from sbip_kernels.compiled import kernel
 from sbip_kernels.vectors import clip
 
-_MORPH_RATE = 0.12  # of a stride per stride: how fast one gait turns into another
-_DUTY_MORPH, _WIDTH_MORPH = 3.0, 2.0  # times that
+_MORPH_RATE = 0.24  # of a stride per stride: how fast one gait turns into another
 _LEAD_IN = 0.5  # of a step: time to lean before the first foot unloads
 
 
@@ -74,13 +73,13 @@ def start_walking(orders: Orders, at_once: bool, clock: Clock) -> None:
 def advance_clock(orders: Orders, strides: float, landing: float, clock: Clock) -> None:
     """Move on, and a little further towards the wanted gait."""
     morph = _MORPH_RATE * strides
-    clock.landing += clip(landing - clock.landing, -_DUTY_MORPH * morph, _DUTY_MORPH * morph)
-    clock.width += clip(orders.width - clock.width, -_WIDTH_MORPH * morph, _WIDTH_MORPH * morph)
+    clock.landing += clip(landing - clock.landing, -morph, morph)
+    clock.width += clip(orders.width - clock.width, -morph, morph)
     leader = clock.phase[0] + orders.offsets[0]
     for leg in range(4):
         # The bias sends both hind feet the same way round when they are half a stride out.
         behind = (leader - orders.offsets[leg] - clock.phase[leg] + 0.51) % 1.0 - 0.51
-        clock.phase[leg] += strides + clip(behind, -morph, morph)
+        clock.phase[leg] += strides + clip(behind, -morph / 2, morph / 2)  # two may close in
         if clock.phase[leg] >= 1:
             clock.phase[leg] -= 1
             clock.stepping[leg] = clock.walking

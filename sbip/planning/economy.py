@@ -16,11 +16,11 @@ Shape = tuple[float, float, float, float]
 """A stride's period; the share of it at which a foot lands; its transfer time; its tallness."""
 
 CARRIED = 0.25  # of the trunk's velocity, that a foot lands with: to stop it would take more reach
-STRONGEST = 0.8  # of a joint's torque, for a swing: the rest corrects it
-STEADY_LOAD = 0.6  # of a knee's torque, likewise
-_LONGEST_STEP = 0.65  # of a leg's length, from under its hip
-_SHORTEST_SWING, _LONGEST_SWING = 0.55, 1.9  # time scales, as are the next two
-_SHORTEST_STANCE, _LONGEST_FLIGHT = 0.4, 0.5
+STRONGEST = 0.8  # of a limit, that a plan may use: the rest corrects its errors
+STEADY_LOAD = 0.6  # of a knee's torque, for a whole stance
+FURTHEST = 0.7  # of a leg's length, from under its hip to a foothold: 45°
+_SHORTEST_SWING, _LONGEST_SWING = 0.55, 1.9  # time scales, as is the next
+_LONGEST_FLIGHT = 0.5
 _USUAL_DELAY = 0.035  # time scales: that of the drives on which these margins were set
 
 
@@ -98,7 +98,7 @@ def weigh_stride(
     haste += _strain(6 * way / swing**2, STRONGEST * stride.swing_acceleration)
     # A landing is answered late, and so is the error of that answer. The trunk goes on meanwhile.
     unanswered = 2 * speed * max(stride.delay - _USUAL_DELAY * time, 0.0)
-    haste += _strain(travel + unanswered, _LONGEST_STEP * body.longest_leg)
+    haste += _strain(travel + unanswered, FURTHEST * body.longest_leg)
     haste += _strain(speed * bearing / (2 * leg), math.sqrt(2) * stride.friction)
     strain = _strain(lift, body.lift_speed) + _strain(effort, STEADY_LOAD)
     sinking = sinking / (lever * knee_speed) + (1 - CORNER) * effort / 2
@@ -108,5 +108,5 @@ def weigh_stride(
     strain += _strain(lowest, STRONGEST * max(leg - sinkage, 1e-3))
     grip = math.sqrt(min(stride.friction / tuning.friction, 1.0))  # with none, the trunk just tips
     strain += _strain(swing, _LONGEST_SWING * grip * time) + _strain(_SHORTEST_SWING * time, swing)
-    strain += _strain(flight, _LONGEST_FLIGHT * time) + _strain(_SHORTEST_STANCE * time, bearing)
+    strain += _strain(flight, _LONGEST_FLIGHT * time)
     return power, strain + haste, haste

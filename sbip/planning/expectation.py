@@ -1,5 +1,6 @@
 """What the estimators may expect of each foot on the next tick."""
 
+from sbip.core.tuning import Tuning
 from sbip.estimation.records import DriveModel, Estimate, Expectation, Relief, Terrain
 from sbip.estimation.support import support_at, tolerance
 from sbip.planning.clock import is_standing
@@ -11,13 +12,13 @@ from sbip_kernels.vectors import clip, direction, flat, inner, row
 from wbc.records import Result
 
 BURIED = 0.03  # of the height: a foot that is this near to the surface may be on either side
-_FREE_FROM = 0.15  # of the swing: the filtered force has then forgotten the ground
 _ALMOST = 0.8  # the contact expected of a foot at the end of its swing
 
 
 @kernel
 def expect(
     body: Body,
+    tuning: Tuning,
     drives: DriveModel,
     estimate: Estimate,
     terrain: Terrain,
@@ -55,7 +56,9 @@ def expect(
         load = result.forces[leg, 2] if settled else setpoint.force[leg, 2]
         expectation.load[leg] = 0.0 if is_airborne(state) else max(load, 1e-9)
         expectation.aloft[leg] = state == FootState.SWING and _ALMOST / 2 < progress < _ALMOST
-        swinging = state == FootState.SWING and progress > _FREE_FROM
+        # The filtered force must first forget the ground.
+        lifted = progress * schedule.swing_time > 3 * tuning.force_filter
+        swinging = state == FootState.SWING and lifted
         above = estimate.foot[leg, 2] - terrain.surface[leg] - terrain.cover[leg]
         clear = above > BURIED * body.height / 3
         expectation.free[leg] = swinging and clear and progress < LATEST_RETRY

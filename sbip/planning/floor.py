@@ -5,6 +5,7 @@ Under each hip it goes evenly from one foothold to the next, over a stride.
 
 import math
 
+from sbip.core.tuning import Tuning
 from sbip.estimation.records import Ahead, Relief, Terrain
 from sbip.estimation.support import is_seen
 from sbip.estimation.terrain import refit_plane
@@ -13,12 +14,11 @@ from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
 from sbip_kernels.vectors import blend, clip
 
-_LEAD = 1 / 3  # of a stride: the trunk's aim lags by about as much
-
 
 @kernel
 def lay_floor(
     body: Body,
+    tuning: Tuning,
     ahead: Ahead,
     terrain: Terrain,
     relief: Relief,
@@ -27,6 +27,7 @@ def lay_floor(
     floor: Floor,
 ) -> None:
     elapsed, floor.laid_at, seen, aside = ahead.time - floor.laid_at, ahead.time, 0.0, 0.0
+    lead = min(2 / (tuning.attitude_bandwidth * clock.period), 1.0)  # the trunk's aim lags so much
     confined = False
     for leg in range(4):
         at, site = LANDINGS * leg, horizon.footholds.next_site[leg]
@@ -35,7 +36,7 @@ def lay_floor(
         for side in range(4):
             confined |= horizon.footholds.room[at, side] < math.inf
         left = horizon.landing_time[at] / clock.period
-        share = clip(1 - (1 - _LEAD) * left, 0.0, 1.0) * (left >= 0)
+        share = clip(1 - (1 - lead) * left, 0.0, 1.0) * (left >= 0)
         height = horizon.site[at, 2] + ahead.com[2] - terrain.cover[leg]
         floor.place[leg] = terrain.site[leg] + share * (site - terrain.site[leg])
         floor.height[leg] = terrain.surface[leg] + share * (height - terrain.surface[leg])

@@ -8,20 +8,20 @@ import math
 from sbip.estimation.records import Relief
 from sbip.estimation.support import margin, tolerance, unevenness
 from sbip.estimation.view import seen_at
+from sbip.planning.economy import FURTHEST
+from sbip.planning.goal import SIDEWAYS_COST
 from sbip.planning.records import Footholds, Step
 from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
 from sbip_kernels.vectors import clip, direction, inner, length
 
-FURTHEST = 0.7  # of a leg's length, from under its hip: 45°
 # Of the standing height:
-_ALONG, _ACROSS = 0.8, 0.5  # how far from Raibert's foothold the search goes
 _PATCH = 0.33  # ground that is good this far is taken to go on
 _SWINGING_KNEE = 0.25  # how much further a knee sticks out on the way down than once it stands
 # The cost of each, per unit of its length:
-_ASIDE, _INWARD = 2.0, 1.5  # a move across the heading; and towards the other feet, on top
-_UNEVEN, _SHIN, _TOO_FAR, _PIT, _CLIMB = 20.0, 5.0, 3.0, 1.5, 0.3
-_HELD = _UNEVEN * _SHIN  # the inertia of a foot in mid-swing: only very bad ground moves its aim
+_UNSOUND = 20.0  # unevenness, or too tall a step: the foot would not stand
+_AWKWARD = 5.0  # a shin on an edge, too long a step, a pit or a corner
+_HELD = _UNSOUND * _AWKWARD  # the inertia of a foot in mid-swing: only very bad ground moves it
 
 
 @kernel
@@ -65,12 +65,12 @@ def _badness(place: complex, step: Step, body: Body, relief: Relief) -> float:
     view, slack, edge = relief.seen, tolerance(body, relief), margin(body, relief)
     height, unknown = seen_at(view, place), body.height * (not step.gropes)
     if not math.isfinite(height):
-        return (_UNEVEN * unknown) ** 2
+        return (_UNSOUND * unknown) ** 2
     uneven = max(unevenness(view, place, edge, unknown) - slack, 0.0)
+    uneven += max(abs(height - step.level) - body.tallest_step - slack / 2, 0.0)
     shin = max(-_shin_room(place, step, body, relief), 0.0)
     forward = inner(place - step.hip + step.travel, direction(step.travel))
     too_far = max(forward - FURTHEST * body.longest_leg, 0.0)
-    too_far += max(abs(height - step.level) - body.tallest_step - slack / 2, 0.0)
     pit = riser = 0.0
     for way in (step.heading, 1j * step.heading):
         ahead = behind = 0.0
@@ -80,9 +80,8 @@ def _badness(place: complex, step: Step, body: Body, relief: Relief) -> float:
         pit = max(pit, min(ahead, behind) - slack)
         for side in (-2.2, 2.2):  # a foot needs room to roll, and to rise out of a corner
             riser = max(riser, seen_at(view, place + side * edge * way) - height - 2 * slack)
-    cramped = min(_TOO_FAR * riser, _ALONG * body.height)
-    cost = (_UNEVEN * uneven) ** 2 + (_SHIN * shin) ** 2 + (_TOO_FAR * too_far) ** 2
-    return cost + (_PIT * pit) ** 2 + cramped**2
+    cramped = min(_AWKWARD * riser, FURTHEST * body.longest_leg)
+    return (_UNSOUND * uneven) ** 2 + _AWKWARD**2 * (shin**2 + too_far**2 + pit**2) + cramped**2
 
 
 @kernel
@@ -102,21 +101,18 @@ def _nearness(place: complex, step: Step, body: Body, relief: Relief) -> float:
 @kernel
 def _cheapest(centre: complex, inertia: float, step: Step, body: Body, relief: Relief) -> complex:
     """The nearest places are tried first. `inertia` weighs leaving the patch it was aimed at."""
-    spacing, slack, best, least = relief.seen.cell, tolerance(body, relief), centre, math.inf
-    stance = body.stance[step.leg]
+    spacing, best, least = relief.seen.cell, centre, math.inf
+    stance, cells = body.stance[step.leg], FURTHEST * body.longest_leg / spacing
     outward = complex(math.copysign(spacing, stance.real), math.copysign(spacing, stance.imag))
-    for n in range(2 * int(_ACROSS * body.height / spacing) + 1):
+    for n in range(2 * math.ceil(cells / SIDEWAYS_COST) + 1):
         j = (n + 1) // 2 * (1 if n % 2 else -1)
-        for m in range(2 * int(_ALONG * body.height / spacing) + 1):
+        for m in range(2 * int(cells) + 1):
             i = (m + 1) // 2 * (1 if m % 2 else -1)
-            across = (_ASIDE * j * (_INWARD if j < 0 else 1.0) * spacing) ** 2
-            if across + (i * spacing) ** 2 >= least:
+            cost = ((SIDEWAYS_COST * j) ** 2 + i * i) * spacing**2
+            if cost >= least:
                 break
-            cost = across + (i * (_INWARD if i < 0 else 1.0) * spacing) ** 2
             place = centre + complex(i * outward.real, j * outward.imag) * step.heading
             cost += inertia * max(length(place - step.aimed) - 0.6 * _PATCH * body.height, 0.0) ** 2
-            climb = abs(seen_at(relief.seen, place) - step.level) - slack
-            cost += (_CLIMB * climb) ** 2 if climb > 0 else 0.0
             if cost < least and inertia < _HELD:
                 cost += _nearness(place, step, body, relief) ** 2
             if cost < least:

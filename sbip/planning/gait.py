@@ -10,22 +10,19 @@ STANCE → SOUNDING → SEARCHING            while standing, to feel for ground 
 
 from sbip.core.tuning import Tuning
 from sbip.estimation.records import Ahead, Contacts, Terrain
+from sbip.estimation.relief import PLAY
 from sbip.estimation.support import LEVEL
 from sbip.planning.clock import advance_clock, is_standing, start_walking
 from sbip.planning.economy import STRONGEST
+from sbip.planning.goal import RIPPLE, STILL
 from sbip.planning.records import FootState, Goal, Orders, Schedule, Sounding, Stride, Swing
 from sbip.planning.sounding import is_aloft
 from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
 from sbip_kernels.vectors import add, flat, length, minus, norm, row, triple
 
-EARLIEST_LANDING, LATEST_RETRY = 0.55, 0.7  # of the swing, as is the next
-_EARLIEST_RETRY_LANDING = 0.8
-_RETRY_TRAVEL = 1.25  # high steps that a retrying foot covers, up and down
+EARLIEST_LANDING, LATEST_RETRY = 0.55, 0.7  # of the swing
 _LONGEST_BALANCE = 2.7  # time scales for which two feet can keep the robot up
-_SLOWEST_TEMPO = 0.4  # for a swing that is late: the other feet must still keep the robot up
-_OVERREACH = 0.04  # of the height, below the expected ground
-_MOVING, _DRIFTING = 0.03, 0.1  # of the pace: a goal, and a base, that still need steps
 _TOPPLING = 0.7  # of the way from the feet's centre to their edge, for the capture point
 
 
@@ -70,7 +67,7 @@ def advance_gait(
             continue
         was = FootState.SEARCHING.value if was == FootState.SOUNDING else was
         lifts = new_stride and clock.stepping[leg] != 0
-        overreached = terrain.beyond[leg] > _OVERREACH * body.height
+        overreached = terrain.beyond[leg] > PLAY / 2 * body.height
         centre = add(row(ahead.foot, leg), (0.0, 0.0, body.foot_radius))
         stretched = norm(minus(centre, row(ahead.hip, leg))) > body.longest_leg
         overreached |= was == FootState.REACHING or (stretched and was == FootState.SEARCHING)
@@ -91,25 +88,25 @@ def advance_gait(
             clock.slow_for = max(clock.slow_for, left / clock.tempo)
     if clock.slow_for == 0:
         clock.tempo = 1.0
-        _wait_for_swings(stride, swing, schedule)
+        _wait_for_swings(body, stride, swing, schedule)
     schedule.swing_time = stride.swing / clock.tempo
 
 
 @kernel
-def _wait_for_swings(stride: Stride, swing: Swing, schedule: Schedule) -> None:
+def _wait_for_swings(body: Body, stride: Stride, swing: Swing, schedule: Schedule) -> None:
     """A foot that lands short trails further at its next lift, and so on until the robot falls."""
-    clock = schedule.clock
+    clock, slowest = schedule.clock, min(stride.swing / (_LONGEST_BALANCE * body.time_scale), 1.0)
     for leg in range(4):
         progress = schedule.progress[leg]
         left, needed = (1 - progress) * stride.swing, swing.needs[leg] / STRONGEST
         if schedule.state[leg] == FootState.SWING and abs(progress - 0.5) < 0.4 and needed > left:
-            clock.tempo = max(min(clock.tempo, left / needed), _SLOWEST_TEMPO)
+            clock.tempo = max(min(clock.tempo, left / needed), slowest)
             clock.slow_for = max(clock.slow_for, left / clock.tempo)
 
 
 @kernel
 def _retry_time(body: Body, tuning: Tuning) -> float:
-    return max(tuning.retry_time, _RETRY_TRAVEL * tuning.high_step / body.lift_speed)
+    return max(tuning.retry_time, tuning.high_step / body.lift_speed)
 
 
 @kernel
@@ -127,7 +124,7 @@ def next_state(
         return FootState.SLIPPING.value if contacts.slipping[leg] else FootState.STANCE.value
     if state == FootState.SWING and contacts.blocked[leg]:
         return FootState.RETRYING.value if progress < LATEST_RETRY else FootState.STOPPING.value
-    earliest = _EARLIEST_RETRY_LANDING if state == FootState.RETRYING else EARLIEST_LANDING
+    earliest = LATEST_RETRY if state == FootState.RETRYING else EARLIEST_LANDING
     return FootState.STANCE.value if touching and progress > earliest else state
 
 
@@ -138,8 +135,8 @@ def _start_or_stop(
     """Step while asked to move, or to keep balance; otherwise come to rest on four feet."""
     clock = schedule.clock
     if clock.walking:
-        drifting = length(flat(triple(ahead.velocity))) > _DRIFTING * body.pace
-        restless = drifting or goal.hip_speed > _MOVING * body.pace
+        drifting = length(flat(triple(ahead.velocity))) > RIPPLE * body.pace
+        restless = drifting or goal.hip_speed > STILL * body.pace
     else:
         restless = _is_toppling(body, ahead, stride, schedule)
     if orders.may_step and orders.checked and (goal.moves or restless):

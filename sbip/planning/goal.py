@@ -12,8 +12,8 @@ from sbip_kernels.vectors import blend, clip, direction, flat, inner, length, sh
 
 GRIP_SHARE = 0.6  # of the friction, for a change of velocity: the rest keeps the balance
 RIPPLE = 0.12  # of the pace: as much as a sound gait's velocity varies by
-_SIDEWAYS_COST = 2.5  # legs have less room sideways
-_OVERHANG = 0.7  # of the height: how far a hip may pass its blocked foot
+STILL = 0.03  # of the pace: the error that real sensors leave in a velocity
+SIDEWAYS_COST = 2.0  # legs have less room sideways
 _LEASH = 0.33  # of the height: the most lag that is made up, so that a push or a snag is forgiven
 _EXCUSED = 0.7  # of a shortfall in speed: being slow fells no robot
 
@@ -23,7 +23,7 @@ def _hip_speed(body: Body, velocity: complex, yaw_rate: float) -> float:
     fastest = 0.0
     for leg in range(4):
         hip = velocity + 1j * yaw_rate * body.stance[leg]
-        fastest = max(fastest, length(complex(hip.real, _SIDEWAYS_COST * hip.imag)))
+        fastest = max(fastest, length(complex(hip.real, SIDEWAYS_COST * hip.imag)))
     return fastest
 
 
@@ -51,7 +51,6 @@ def govern(
     goal.moves = headway.effort * speed > 1e-3 * body.pace
     # Gaining speed takes some of the legs' reach, of which the top speed leaves none.
     most = min(tuning.acceleration, GRIP_SHARE * terrain.friction * GRAVITY)
-    most /= 1 + 2 * terrain.unknown * goal.hip_speed / body.pace  # no run on unfelt ground
     goal.acceleration = most * max(1 - goal.hip_speed / stride.top_speed, 0.25)
     scale = 0.0
     if goal.moves and orders.may_step and schedule.clock.walking:
@@ -94,8 +93,7 @@ def govern(
             # Trailing further, the foot could not be raised: the knee would only wedge it.
             mark = relief.barrier[leg]
             backward = inner(relief.way[mark], estimate.heading) < 0
-            overhang = _OVERHANG * body.height / (relief.blocks[leg] * total(relief.blocks))
-            room = min(overhang, body.raised_reach[leg, int(backward)]) - beyond(relief, mark, hip)
+            room = body.raised_reach[leg, int(backward)] - beyond(relief, mark, hip)
             wanted = _held_back(wanted, relief.way[mark], room, body)
         if is_sliding_back(body, terrain):
             uphill = direction(terrain.slope)

@@ -7,7 +7,8 @@ import math
 
 from sbip.core.tuning import Tuning
 from sbip.estimation.records import Ahead, Relief, Terrain
-from sbip.planning.goal import is_sliding_back
+from sbip.estimation.support import LEVEL
+from sbip.planning.goal import STILL, is_sliding_back
 from sbip.planning.records import Goal, Headway, Obstacle
 from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
@@ -35,16 +36,13 @@ REASONS: dict[int, str] = {
 }
 _LARGEST_COMMAND = 1e6
 _MEMORY = 4.0  # time scales, of the progress and of the climb
-_STALLING, _UNDER_WAY = 0.2, 0.5  # shares of the limited command
-_LEAST_SPEED = 0.02  # of the pace: below it, progress cannot be judged
+_STALLING = 0.2  # of the limited command: with less, patience runs out, and with more it returns
 _CHANGED = 0.2  # of the command
-_REST, _RETRY = 2.5, 0.6  # give-up times: between tries, and of each
-_HOPELESS, _HOPEFUL = 4.0, 2.0  # times as fast as usual, that patience runs out, and returns
-_TOO_STEEP, _STEEP = 0.62, 0.2  # gradients
-_SMOOTH = 0.12  # of the height: the roughness below which a slope is no staircase
+_WARNING, _REST = 1 / 3, 2.5  # give-up times: from which it warns or tries again; between tries
+_HOPELESS = 4.0  # times as fast as usual, that patience runs out on too steep a slope
+_TOO_STEEP = 0.62  # a gradient
+_TELLING = 0.25  # a gradient, sinkage ratio or friction that explains a stall
 _LEANING = 0.03  # of the weight: a steady force against the trunk
-_SLIPPERY = 0.25  # friction
-_DEEP = 0.3  # of the height, under half the weight
 
 
 @kernel
@@ -69,15 +67,15 @@ def judge_headway(
     )
     if change > _CHANGED * (length(asked) + radius * abs(headway.asked[2])):
         store(headway.asked_then, triple(headway.asked))
-        headway.obstacle, headway.stalled, headway.progress = Obstacle.NONE, 0.0, _UNDER_WAY
+        headway.obstacle, headway.stalled, headway.progress = Obstacle.NONE, 0.0, 2 * _STALLING
 
     gain, limited = blend(dt, _MEMORY * body.time_scale), goal.limited_velocity * ahead.heading
     headway.climb += gain * (inner(terrain.slope, direction(asked) * ahead.heading) - headway.climb)
     if headway.stalled >= tuning.give_up_time:
         headway.rested += dt
         if headway.rested > _REST * tuning.give_up_time:
-            headway.stalled, headway.progress = (1 - _RETRY) * tuning.give_up_time, 0.0
-    elif goal.hip_speed > _LEAST_SPEED * body.pace:
+            headway.stalled, headway.progress = _WARNING * tuning.give_up_time, 0.0
+    elif goal.hip_speed > STILL * body.pace:
         turning = radius * radius * goal.yaw_rate
         made = inner(flat(triple(ahead.velocity)), limited) + turning * ahead.spin[2]
         made /= inner(limited, limited) + turning * goal.yaw_rate
@@ -100,26 +98,26 @@ def _judge(
     headway: Headway,
 ) -> None:
     climb = (1 - relief.steps) * headway.climb
-    too_steep = climb > _TOO_STEEP and terrain.roughness < _SMOOTH * body.height
-    too_steep |= climb > _STEEP and is_sliding_back(body, terrain)
+    too_steep = climb > _TOO_STEEP and terrain.roughness < LEVEL * body.height
+    too_steep |= climb > _TELLING and is_sliding_back(body, terrain)
     if too_steep:
         headway.stalled += _HOPELESS * dt
     elif headway.progress < _STALLING:
         headway.stalled += dt
-    elif headway.progress > _UNDER_WAY:
-        headway.stalled = max(headway.stalled - _HOPEFUL * dt, 0.0)
+    else:
+        headway.stalled = max(headway.stalled - (headway.progress / _STALLING - 1) * dt, 0.0)
     if headway.stalled == 0:
         headway.obstacle = Obstacle.NONE
-    elif headway.stalled > tuning.give_up_time / 3 and headway.obstacle == Obstacle.NONE:
+    elif headway.stalled > _WARNING * tuning.give_up_time and headway.obstacle == Obstacle.NONE:
         headway.obstacle = Obstacle.STALLING
     if headway.stalled < tuning.give_up_time:
         return
     headway.rested, headway.obstacle = 0.0, Obstacle.UNKNOWN
-    if too_steep or headway.climb > _STEEP:
+    if too_steep or headway.climb > _TELLING:
         headway.obstacle = Obstacle.SLOPE
-    elif total(terrain.compliance) / 4 * body.weight / 2 > _DEEP * body.height:
+    elif total(terrain.compliance) / 4 * body.weight / 2 > _TELLING * body.height:
         headway.obstacle = Obstacle.SOFT_GROUND
     elif total(relief.blocks) > 0 or resistance > _LEANING * body.weight:
         headway.obstacle = Obstacle.WALL
-    elif terrain.friction < _SLIPPERY:
+    elif terrain.friction < _TELLING:
         headway.obstacle = Obstacle.ICE

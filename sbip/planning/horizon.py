@@ -58,7 +58,6 @@ _STEPS_AHEAD = 2.6  # so that the step after next can mend the next
 _FIRST_INTERVAL, _COARSENING = 0.3, 0.25  # time scales; and more per unit of time ahead
 _SAME_EVENT = 0.03  # time scales
 _HOPELESS = 0.1  # the trust in a map, below which footholds are not chosen by it
-_LIFTED = 0.05  # of a swing
 _LEAST_LOAD = 0.02  # of a foot's full load: less needs no variables
 
 
@@ -222,7 +221,6 @@ def _place_feet(
         set_row(horizon.present, leg, foot)
         stance = body.stance[leg]
         stance = complex(stance.real * math.cos(trunk.tilt[1]), stance.imag * stride.track)
-        stance += body.knee_way[leg] * stride.step / 10  # the shin is then steeper, and clears more
         step.leg, step.level, step.gropes = leg, level_of(leg, relief), outlook.gropes[leg] != 0
         for landing in range(LANDINGS):
             at = LANDINGS * leg + landing
@@ -253,7 +251,7 @@ def _place_feet(
             if swinging and swing.state[leg] == schedule.state[leg] and settled:
                 height = swing.landing_height[leg]
             set_row(horizon.site, at, (place.real, place.imag, height - com[2]))
-            horizon.descends[at] = height < ahead.foot[leg, 2] - LEVEL * body.height
+            horizon.descends[at] = height < terrain.surface[leg] - LEVEL * body.height
 
 
 @kernel
@@ -276,9 +274,8 @@ def _on_seen_ground(
     step.aimed = horizon.footholds.next_site[leg]
     if at % LANDINGS == 0 and length(step.aimed - usual) < body.height:
         inertia = 2 * max(schedule.clock.period / (horizon.landing_time[at] + 1e-3) - 1, 0.0) ** 2
-    if at % LANDINGS == 0 and is_airborne(schedule.state[leg]):
-        step.aimed = swing.target[leg] if swing.state[leg] == schedule.state[leg] else step.aimed
-        inertia = math.inf if schedule.progress[leg] > _LIFTED else inertia
+    if at % LANDINGS == 0 and is_airborne(swing.state[leg]):
+        step.aimed, inertia = swing.target[leg], math.inf
     site = choose_foothold(at, usual, inertia, body, relief, horizon.footholds)
     height = seen_at(relief.seen, site)
     step.level = height if math.isfinite(height) else step.level

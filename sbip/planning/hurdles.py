@@ -11,6 +11,7 @@ from sbip.estimation.support import LEVEL, depth_under, level_of, margin, tolera
 from sbip.estimation.view import seen_at
 from sbip.planning.economy import STRONGEST
 from sbip.planning.footholds import knee_from_foot
+from sbip.planning.gait import LATEST_RETRY
 from sbip.planning.records import BLOCKS, Hurdles, Plan, Swing
 from sbip.planning.reflexes import set_along
 from sbip.robot.body import Body
@@ -20,7 +21,6 @@ from sbip_kernels.vectors import add, cross, direction, flat, inner, length, min
 _SAMPLES = 10
 _BULGE = 1 / 32  # how far a quintic's middle moves with the accelerations at both ends
 _OVERLAP = 1e5  # the cost of its square, against that of the acceleration over a whole swing
-_LATEST = 0.7  # of the swing: after that, the path is left as it is
 
 Ends = tuple[complex, complex, complex, complex]
 """Position and velocity now, then at the landing. Time is in shares of what is left."""
@@ -151,7 +151,7 @@ def plan_hurdles(
 ) -> None:
     """By a pattern search from the last plan, or from a cubic that is bent over the step."""
     hurdles, begins = swing.hurdles, not swing.hurdles.planned[leg]
-    if progress > (0.5 if begins else _LATEST):
+    if progress > (0.5 if begins else LATEST_RETRY):
         return
     if not (_survey(leg, ahead.heading, body, relief, swing) and swing.sighted[leg]) and begins:
         return

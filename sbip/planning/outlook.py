@@ -18,7 +18,9 @@ from sbip.estimation.support import (
     unevenness,
 )
 from sbip.estimation.view import seen_at
+from sbip.planning.goal import GRIP_SHARE
 from sbip.planning.records import Headway, Obstacle, Outlook, Sounding
+from sbip.planning.sounding import WITHIN_REACH
 from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
 from sbip_kernels.vectors import blend, clip, direction, flat, inner, length, total, triple
@@ -26,9 +28,7 @@ from sbip_kernels.vectors import blend, clip, direction, flat, inner, length, to
 # Of the standing height:
 _FOOTING = 0.3  # unevenness on which a foot can still stand
 _SHORT = 0.5  # how far before an obstacle the robot stops
-_WITHIN_REACH = 0.36  # and before unseen ground
 _TWO_STEPS = 1.6  # tallest steps: what the front and the hind feet can take at once
-_BRAKING = 0.25  # of the friction: under half of what a stop may use, since maps are late
 _DESCENDING = 0.75  # of the speed upward: faster, a front foot is left on the step above its hip's
 _CRAWL = 0.1  # of the pace
 
@@ -49,7 +49,8 @@ def look_out(
         return
     asked, turn = flat(triple(headway.asked)), outlook.turn
     outlook.way = outlook.way if asked == 0 else direction(asked)
-    outlook.turn, outlook.braking = (turn + 1) % 4, _BRAKING * min(terrain.friction, 1.0) * GRAVITY
+    outlook.turn = (turn + 1) % 4
+    outlook.braking = GRIP_SHARE / 2 * min(terrain.friction, 1.0) * GRAVITY  # since maps are late
     speed = min(length(asked), length(flat(triple(ahead.velocity))) + body.pace / 2)
     far = speed * speed / (2 * outlook.braking) + body.longest_leap + 1.5 * body.height
     bend = clip(headway.asked[2] / max(length(asked), 1e-9), -1 / body.height, 1 / body.height)
@@ -61,7 +62,7 @@ def look_out(
         room = outlook.room[leg] - _SHORT * body.height
         allowed = math.inf
         if obstacle == Obstacle.UNSEEN:
-            allowed = _approach(_CRAWL * body.pace, room - _WITHIN_REACH * body.height, outlook)
+            allowed = _approach(_CRAWL * body.pace, room - WITHIN_REACH * body.height, outlook)
             if outlook.room[leg] < least:
                 least, outlook.nearest = outlook.room[leg], leg
         elif obstacle != Obstacle.NONE:
@@ -69,7 +70,7 @@ def look_out(
             allowed, refusal = _approach(0.0, room, outlook), obstacle if room <= 0 else refusal
         outlook.speed = min(outlook.speed, outlook.fastest[leg], allowed)
     way = outlook.way * ahead.heading
-    outlook.waits = asked != 0 and least < (1 + outlook.waits) * _WITHIN_REACH * body.height
+    outlook.waits = asked != 0 and least < (1 + outlook.waits) * WITHIN_REACH * body.height
     if outlook.waits and _was_sounded(outlook.nearest, way, body, terrain, sounding):
         refusal = refusal if sounding.bears else Obstacle.UNSEEN.value
         outlook.waits = not sounding.bears

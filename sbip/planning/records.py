@@ -33,7 +33,7 @@ SINKAGE, LEG_LENGTH, NODE_ROWS = 18, 22, 26
 
 class FootState(IntEnum):
     STANCE = 0
-    SLIPPING = 1  # in stance, but sliding: it is asked for little sideways force
+    SLIPPING = 1  # in stance, but sliding
     SEARCHING = 2  # due on the ground but not felt: its load drives it down
     UNLOADING = 3
     SWING = 4
@@ -299,7 +299,7 @@ class Horizon(Struct):
     landing: Annotated[Integers, NODES * 4]  # which one the foot last made; -1: none yet
     landing_time: Annotated[Array, 4 * LANDINGS]  # negative where there is none
     site: Annotated[Array, 4 * LANDINGS, 3]  # Raibert's foothold, on the undeformed surface
-    descends: Annotated[Bytes, 4 * LANDINGS]  # it is a step below where the foot is now
+    descends: Annotated[Bytes, 4 * LANDINGS]  # it is a step below where the foot last stood
     present: FootVectors  # likewise, where each foot stands
     footholds: Footholds
     # What the legs' own motion adds to the trunk's:

@@ -12,12 +12,8 @@ from sbip_kernels.compiled import kernel
 from sbip_kernels.structs import Array
 from sbip_kernels.vectors import direction, flat, inner, moved, row, set_level, set_row, triple
 
-_RECOIL = 0.02  # of the height: how far a foot that gives up backs off
-_RETRY_APEX, _RETRY_RISE = 0.63, 0.2  # of the time left; of the height, at least
-_PRESSING_LEAD, _PRESSING_SPEED = 0.01, 0.375  # of the height and the pace: the aim, into the riser
-_PRESSING_WITH = 0.6  # of the trunk's speed, on top: over the edge, a foot has that to make up
-_PRESSING_ON = 0.22  # of the time after the apex
-_OVER_EDGE = 0.06  # of the height: a foot that has gone this much further is over the edge
+ABOVE_EDGE = 0.18  # of the height: the top of a swing, over a barrier's
+_RETRY_APEX = 0.63  # of the time left
 _REACHING_SPEED = 0.6  # of the pace
 _REACHING_LEAD = 0.2  # of the height: the most that the aim is below a reaching foot
 
@@ -53,38 +49,38 @@ def meet_riser(
     terrain: Terrain,
     swing: Swing,
 ) -> None:
-    """Stop pushing. With time in hand, climb; without, back off and land here."""
+    """Stop pushing. With time in hand, climb; without, land here."""
     here = swing.start[leg] = flat(row(ahead.foot, leg))
     swing.riser_way[leg], swing.crossing[leg] = direction(swing.target[leg] - here), True
-    back = here - _RECOIL * body.height * swing.riser_way[leg]
-    set_level(swing.position, leg, back)
+    set_level(swing.position, leg, here)
     set_level(swing.velocity, leg, 0j)
     set_level(swing.acceleration, leg, 0j)
     if swing.state[leg] == FootState.STOPPING:
-        swing.start[leg] = swing.target[leg] = back
-        swing.committed[leg] = True
+        swing.target[leg], swing.committed[leg] = here, True
         return
     swing.top[leg] = max(
-        terrain.surface[leg] + tuning.high_step, swing.position[leg, 2] + _RETRY_RISE * body.height
+        terrain.surface[leg] + tuning.high_step, swing.position[leg, 2] + ABOVE_EDGE * body.height
     )
     swing.apex[leg], swing.committed[leg] = progress + _RETRY_APEX * (1 - progress), False
     swing.over[leg], swing.edge[leg] = False, ahead.foot[leg, 2]
 
 
 @kernel
-def climb_riser(leg: int, progress: float, body: Body, ahead: Ahead, swing: Swing) -> None:
-    """Hold the path to the riser until the foot is over its edge. Too late for that, back off."""
+def climb_riser(
+    leg: int, progress: float, body: Body, tuning: Tuning, ahead: Ahead, swing: Swing
+) -> None:
+    """Hold the path to the riser until the foot is over its edge. It is met as the ground is."""
     way, foot = swing.riser_way[leg], flat(row(ahead.foot, leg))
     swing.edge[leg] = ahead.foot[leg, 2]
-    swing.over[leg] = inner(foot - swing.start[leg], way) > _OVER_EDGE * body.height
+    swing.over[leg] = inner(foot - swing.start[leg], way) > body.foot_radius
     if swing.over[leg]:
         return
-    aim, speed = inner(swing.start[leg], way) - _RECOIL * body.height, 0.0
-    if progress < swing.apex[leg] + _PRESSING_ON * (1 - swing.apex[leg]):
-        aim = inner(foot, way) + _PRESSING_LEAD * body.height
+    aim, speed = inner(swing.start[leg], way), 0.0
+    if progress < swing.apex[leg]:
         speed = max(inner(flat(row(ahead.foot_velocity, leg)), way), 0.0)
         trunk = max(inner(flat(triple(ahead.velocity)), way), 0.0)
-        speed += _PRESSING_SPEED * body.pace + _PRESSING_WITH * trunk
+        speed += tuning.landing_speed + trunk
+        aim = inner(foot, way) + speed * ahead.dt
     set_along(swing.position, leg, way, aim)
     set_along(swing.velocity, leg, way, speed)
     set_along(swing.acceleration, leg, way, 0.0)

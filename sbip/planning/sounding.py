@@ -13,7 +13,7 @@ from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
 from sbip_kernels.vectors import flat, inner, length, row, triple
 
-_BEYOND = 0.35  # of the height, from the last foothold that is seen
+WITHIN_REACH = 0.35  # of the height: it stops so far short of unseen ground, and feels as far in
 # For each move: its time scales, whether it ends out there, and its last height in LEVELs.
 # The foot stays down for the first, while the trunk leans away from it.
 _MOVES = (
@@ -79,7 +79,7 @@ def _begin(
     sounding.home_level = ahead.foot[leg, 2] - _others_level(leg, ahead)
     base, way = flat(triple(ahead.position)), outlook.way * ahead.heading
     sounding.site = base + body.stance[leg] * ahead.heading
-    sounding.site += (outlook.room[leg] + _BEYOND * body.height) * way
+    sounding.site += (outlook.room[leg] + WITHIN_REACH * body.height) * way
     lean = -flat(triple(ahead.com)) - sounding.home / 3
     for other in range(4):
         lean += flat(row(ahead.foot, other)) / 3

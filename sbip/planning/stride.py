@@ -6,7 +6,9 @@ from sbip.core.signals import GRAVITY
 from sbip.core.tuning import Tuning
 from sbip.estimation.records import Ahead, DriveModel, Relief, Terrain
 from sbip.estimation.relief import DEVIATIONS, PLAY
+from sbip.estimation.support import LEVEL
 from sbip.planning.economy import CARRIED, Shape, loaded_leg, weigh_stride
+from sbip.planning.goal import STILL
 from sbip.planning.records import FootState, Goal, Orders, Outlook, Schedule, Stride
 from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
@@ -31,9 +33,7 @@ _GROPING = 0.35  # of the pace: where any step may meet a riser, a retry must en
 _LOWEST = 0.9  # of the tallest stance
 _MOST_FLIGHT = 0.7  # the latest landing of a trot, as a share of the stride
 _WIDEST = 1.25  # of the standing track
-_STEADY_ERROR = 0.03  # of the pace: what real sensors leave
 _STEP_MISS = 0.1  # of a seen step: how far from its plan the trunk may be while it takes that
-_CLEARANCE = 0.1  # of the height, above ground that is known: what a swing may miss its path by
 
 
 @kernel
@@ -70,10 +70,8 @@ def choose_stride(
     for _ in range(40 if first else 1):
         _descend(1.0, most, speed, body, tuning, orders, stride, stride.shape)
         _find_top_speed(most, body, tuning, orders, stride)
-    riser = max(DEVIATIONS * relief.doubt - _CLEARANCE * body.height, 1e-9)
-    blind = (
-        _GROPING * body.pace * math.sqrt((tuning.high_step - _CLEARANCE * body.height / 2) / riser)
-    )
+    riser = max(DEVIATIONS * relief.doubt - LEVEL * body.height, 1e-9)
+    blind = _GROPING * body.pace * math.sqrt((tuning.high_step - LEVEL * body.height / 2) / riser)
     # A foot does not sweep while it is in the ground: in its print, or on a spring's first third.
     period, landing, transfer, _ = fastest = _shape(stride.fastest, -1, 0.0)
     wading = max(relief.wading[0], relief.wading[1], relief.wading[2], relief.wading[3])
@@ -161,27 +159,25 @@ def _take_stock(
 
     # A foot has about half a time scale to rise in, and must first get out of the ground.
     least, highest = (
-        _CLEARANCE * body.height,
+        LEVEL * body.height,
         min(tuning.high_step, body.lift_speed * body.time_scale / 2),
     )
     # Soil's surface is known only as well as its prints, and its drag grows with the speed squared.
     least += min(stride.cover, least / 2) * (1 + 2 / 3 * (goal.hip_speed / body.pace) ** 2)
     highest -= stride.cover + stride.elastic * stride.weight / 3
-    rise = relief.rise / (1 + (2 * goal.error / body.pace) ** 2)  # a fall is caught first
-    stride.clearance = clip(least + rise, least, max(highest, least))
+    stride.clearance = clip(least + relief.rise, least, max(highest, least))
     if tuning.step_height > 0:
         startled = relief.startle > tuning.step_height / 8
         stride.clearance = max(tuning.step_height, stride.clearance * startled)
     stride.clearance += _STEP_MISS * stride.step
     stroke = PLAY * body.height  # to find known ground with, and as much again for a drop
     stroke += min(max(relief.falling, relief.doubt / DEVIATIONS), stroke)
-    stroke /= 1 + total(relief.blocks)  # at a riser it is height that is needed
     # On a slope, the foot is lower at one end of its stance than under the hip.
     travel = goal.hip_speed * stride.period * (1 - stride.landing) / 2
     stroke += travel * length(flat(triple(relief.normal)))
     stride.stroke = max(stroke, terrain.unfelt * (body.longest_leg - body.standing_leg))
     stumble = (relief.doubt / DEVIATIONS + 2 * _STEP_MISS * stride.step) / body.time_scale
-    stride.error = norm((_STEADY_ERROR * body.pace, goal.error / 2, stumble))
+    stride.error = norm((STILL * body.pace, goal.error / 2, stumble))
 
 
 @kernel

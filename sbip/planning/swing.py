@@ -10,13 +10,12 @@ from sbip.core.tuning import Tuning
 from sbip.estimation.records import Ahead, Relief, Terrain
 from sbip.estimation.relief import DEVIATIONS, height_at, highest_barrier
 from sbip.estimation.support import BELIEVED, is_seen
-from sbip.planning.economy import CARRIED, STRONGEST
+from sbip.planning.economy import CARRIED, FURTHEST, STRONGEST
 from sbip.planning.expectation import BURIED
-from sbip.planning.footholds import FURTHEST
 from sbip.planning.gait import is_airborne
 from sbip.planning.hurdles import along_hurdles, plan_hurdles, take_hurdles
 from sbip.planning.records import FootState, Plan, Schedule, Sounding, Stride, Swing
-from sbip.planning.reflexes import climb_riser, meet_riser, reach_down
+from sbip.planning.reflexes import ABOVE_EDGE, climb_riser, meet_riser, reach_down
 from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
 from sbip_kernels.vectors import (
@@ -33,11 +32,9 @@ from sbip_kernels.vectors import (
 )
 
 _SOONEST = 0.12  # of the swing: a nearer goal would ask for any acceleration
-_ABOVE_EDGE = 0.18  # of the height: the top of a swing, over a barrier's
-_CROSSING = 0.27  # of the swing: a cubic has hardly moved by then, so it may start that early
+CROSSING = 0.27  # of the swing: a cubic has hardly moved by then, so it may start that early
 _FOLDED = 0.8  # of a folded leg, which reaches higher before its hip than under it
 LEAST_DROP = 0.27  # of the height, below the hip: nearer, a leg cannot move its foot sideways
-_OVERSHOOT = 2.8  # a cubic that takes over 3 × distance/speed overshoots
 
 
 @kernel
@@ -100,19 +97,19 @@ def move_swing(
             continue
         top, landing = swing.top[leg], swing.landing_height[leg]
         if state == FootState.RETRYING and swing.over[leg]:
-            top = min(top, swing.edge[leg] + _ABOVE_EDGE * body.height)
+            top = min(top, swing.edge[leg] + ABOVE_EDGE * body.height)
         if state == FootState.RETRYING:
             time = STRONGEST * (1 - swing.apex[leg]) * duration
             swing.fold[leg] = _shortest_in(time, leg, swing.edge[leg], body, ahead)
         top = min(top, ahead.hip[leg, 2] - _FOLDED * swing.fold[leg] - body.foot_radius)
         _rise_and_land(leg, top, landing, speed, progress, duration, ahead.dt, swing)
         # A buried foot that moves sideways drags.
-        soon = swing.position[leg, 2] + _CROSSING * duration * swing.velocity[leg, 2]
-        swing.crossing[leg] |= soon >= min(swing.hurdle[leg], top) or progress > _CROSSING
+        soon = swing.position[leg, 2] + CROSSING * duration * swing.velocity[leg, 2]
+        swing.crossing[leg] |= soon >= min(swing.hurdle[leg], top) or progress > CROSSING
         if swing.crossing[leg]:
             _cross(leg, left, _SOONEST * duration, carried, body, ahead, stride, swing)
         if state == FootState.RETRYING and not swing.over[leg]:
-            climb_riser(leg, progress, body, ahead, swing)
+            climb_riser(leg, progress, body, tuning, ahead, swing)
 
 
 @kernel
@@ -157,10 +154,8 @@ def _survey(
     swing.landing_height[leg] = surface + (terrain.cover[leg] + relief.wading[leg]) / 2
     swing.surface[leg] = surface + terrain.cover[leg]
     swing.sighted[leg] = relief.trust > BELIEVED and is_seen(relief.seen, target)
-    over = min(stride.clearance, _ABOVE_EDGE * body.height)
-    barrier = highest_barrier(body, relief, start, target) + _ABOVE_EDGE * body.height
-    if barrier > -math.inf:
-        swing.hurdle[leg] = max(swing.hurdle[leg], terrain.surface[leg] + 2 / 3 * stride.clearance)
+    over = min(stride.clearance, ABOVE_EDGE * body.height)
+    barrier = highest_barrier(body, relief, start, target) + ABOVE_EDGE * body.height
     swing.top[leg] = max(swing.top[leg], surface + terrain.cover[leg] + over, barrier)
 
 
@@ -190,10 +185,8 @@ def _rise_and_land(
     soonest = _SOONEST * duration
     if progress < swing.apex[leg]:
         rising = (swing.apex[leg] - progress) * duration
-        if swing.velocity[leg, 2] > 0:
-            rising = min(
-                rising, _OVERSHOOT * (top - swing.position[leg, 2]) / swing.velocity[leg, 2]
-            )
+        if swing.velocity[leg, 2] > 0:  # a cubic that takes over 3 × distance/speed overshoots
+            rising = min(rising, 3 * (top - swing.position[leg, 2]) / swing.velocity[leg, 2])
         _steer(leg, top, 0.0, max(rising, soonest), dt, swing)
     else:
         left = (1 - progress) * duration

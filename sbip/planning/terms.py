@@ -7,9 +7,7 @@ import math
 
 from sbip.core.tuning import Tuning
 from sbip.estimation.records import Ahead, Relief, Terrain
-from sbip.estimation.relief import beyond
 from sbip.planning.economy import STEADY_LOAD, STRONGEST, knee_lever
-from sbip.planning.goal import GRIP_SHARE
 from sbip.planning.model import AXES, has_descended, spin_from
 from sbip.planning.program import bound, cost, take, take_variables
 from sbip.planning.records import (
@@ -50,13 +48,9 @@ from sbip_kernels.vectors import (
 )
 from wbc.records import Dynamics
 
-SLIDING_GRIP = 0.6  # of the friction, for a foot that slides or is not yet felt
-_SPARE_GRIP = 0.12  # friction that a slope is taken to have, beyond what holds the robot on it
 _INSIDE = 0.9 * math.sqrt(0.5)  # a pyramid whose edges keep a tenth from the cone
-_LEAST_PRESS = 0.05  # of its share: a foot that is let go of may not stay where it is
 _MOST_LOAD = 2.5  # times the gait's share: more would throw the robot off its feet
 _SWEEP = 2 / 3  # a cubic's mean speed over its peak
-_ONTO = 0.25  # of the height: how far beyond a riser a foot gets, once it has climbed it
 _FIXED = 1e4  # the weight that pins a foothold
 
 
@@ -89,7 +83,7 @@ def cone_axes(normal: Triple, heading: complex) -> Frame:
 def grip(terrain: Terrain, relief: Relief) -> float:
     """Of the pyramid within the friction cone. Ground that the robot stands on holds that much."""
     tilt = math.sqrt(1 / relief.normal[2] ** 2 - 1)
-    return max(terrain.friction, min(tilt / GRIP_SHARE, tilt + _SPARE_GRIP)) * _INSIDE
+    return max(terrain.friction, tilt / STRONGEST) * _INSIDE
 
 
 @kernel
@@ -149,7 +143,6 @@ def friction_cone(
 ) -> None:
     """And the normal force. The limits of seen ground are not to be met by a hop."""
     first, force = model.force_variable[at], times(1 / body.weight, row(model.force, at))
-    least = _LEAST_PRESS * force[2]
     most = (_MOST_LOAD - horizon.sight / 2) * max(horizon.load[at], horizon.room[at] / 2)
     most *= ahead.mass / body.mass
     for face in range(4):
@@ -157,7 +150,7 @@ def friction_cone(
         take_variables(way, first, dot(way, force), program)
         bound(0.0, math.inf, math.inf, program)
     take_variables(axes[2], first, dot(axes[2], force), program)
-    bound(min(least, most / 2), most, math.inf, program)
+    bound(-math.inf, most, math.inf, program)
 
 
 @kernel
@@ -288,7 +281,6 @@ def foothold(
     body: Body,
     weights: Weights,
     ahead: Ahead,
-    relief: Relief,
     stride: Stride,
     swing: Swing,
     horizon: Horizon,
@@ -310,10 +302,6 @@ def foothold(
             most = _SWEEP * body.swing_speed * left / body.height
             _take_foothold(way, first, inner(site - coasting, way) / body.height, program)
             bound(-most, most, weights.reach, program)
-    if relief.blocks[leg] > 0 and horizon.landing[4 * k + leg] == 0:
-        mark = relief.barrier[leg]
-        _take_foothold(relief.way[mark], first, beyond(relief, mark, site) / body.height, program)
-        bound(-math.inf, _ONTO, weights.reach, program)
     if swinging:
         heat = 12 * stride.swing_heat[0] * body.height**2 / left**3  # of a cubic's new end
         weight = min(weights.swing * heat / (body.power * body.time_scale), _FIXED)

@@ -26,7 +26,6 @@ from sbip_kernels.vectors import (
 )
 from wbc.records import Dynamics
 
-_EASING = 3.0  # per time scale: the aim settles within a step
 _MOST_TILT = 0.35  # rad, of an asked pose's three angles together
 _LOWEST_POSE, _HIGHEST_POSE = -0.4, 0.2  # of the height
 _SLANT = 0.1  # of a leg's reach, lost to each radian of asked pose
@@ -75,7 +74,7 @@ def aim_trunk(
         -incline + pitch,
         0.0 if schedule.clock.walking else yaw,
     )
-    rate = _EASING / body.time_scale
+    rate = tuning.attitude_bandwidth
     for axis in range(3):
         pull = rate * rate * (wanted[axis] - trunk.tilt[axis])
         trunk.tilt_rate[axis] = (trunk.tilt_rate[axis] + dt * pull) / (1 + 2 * rate * dt)

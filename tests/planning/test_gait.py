@@ -132,7 +132,7 @@ def test_a_foot_that_is_blocked_late_lands_where_it_is():
     x, legs.r.contacts.blocked[0] = legs.r.ahead.foot[0, 0], True
     legs.tick()
     assert legs.state == FootState.STOPPING
-    assert legs.land()[:, 0].max() < x
+    assert legs.land()[:, 0] == pytest.approx(x)
 
 
 def test_the_clock_waits_for_no_foot_and_gives_a_late_one_its_load():
