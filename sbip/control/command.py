@@ -73,6 +73,7 @@ def command_drives(
             damping = tuning.swing_damping
         else:
             reference = stance_speeds(leg, body, dynamics, ahead, planning)
+            damping *= 1 + planning.floor.confined / 2  # no step will catch a sway
             damping /= 1 + 2 * stride.elastic * body.weight / (2 * body.height)
         for n in range(3):
             joint = body.leg_joints[leg, n]

@@ -77,7 +77,7 @@ def weigh_stride(
     rise += stride.step / 2  # the trunk climbs the rest
     middle = leg - sinkage - stride.clearance + rise / 2
     rise *= knee_lever(body, body.standing_leg) / knee_lever(body, middle)
-    way = max(speed * (period - CARRIED * swing / 2) + stride.behind, stride.leap)
+    way = speed * (period - CARRIED * swing / 2) + stride.behind + stride.leap
     sweep, lift = 1.5 * way / swing - speed * (1 - CARRIED / 2), 3 * rise / swing
     heat = (12 * stride.swing_heat[0] * way**2 + 192 * stride.swing_heat[1] * rise**2) / swing**3
     heat += body.copper[knee] * (load * lever) ** 2 * (bearing - transfer / 3)

@@ -19,6 +19,7 @@ from sbip_kernels.vectors import clip, direction, inner, length
 _PATCH = 0.33  # ground that is good this far is taken to go on
 _SWINGING_KNEE = 0.25  # how much further a knee sticks out on the way down than once it stands
 # The cost of each, per unit of its length:
+_INWARD = 1.5  # a move towards the other two feet, which shortens the base that it pitches on
 _UNSOUND = 20.0  # unevenness, or too tall a step: the foot would not stand
 _AWKWARD = 5.0  # a shin on an edge, too long a step, a pit or a corner
 _HELD = _UNSOUND * _AWKWARD  # the inertia of a foot in mid-swing: only very bad ground moves it
@@ -108,9 +109,10 @@ def _cheapest(centre: complex, inertia: float, step: Step, body: Body, relief: R
         j = (n + 1) // 2 * (1 if n % 2 else -1)
         for m in range(2 * int(cells) + 1):
             i = (m + 1) // 2 * (1 if m % 2 else -1)
-            cost = ((SIDEWAYS_COST * j) ** 2 + i * i) * spacing**2
-            if cost >= least:
+            across = (SIDEWAYS_COST * j * spacing) ** 2
+            if across + (i * spacing) ** 2 >= least:
                 break
+            cost = across + (i * (_INWARD if i < 0 else 1.0) * spacing) ** 2
             place = centre + complex(i * outward.real, j * outward.imag) * step.heading
             cost += inertia * max(length(place - step.aimed) - 0.6 * _PATCH * body.height, 0.0) ** 2
             if cost < least and inertia < _HELD:
