@@ -54,6 +54,7 @@ def report(records: Records, out: Telemetry) -> None:
             records.body, terrain.compliance[leg], terrain.lag[leg]
         )
         out.estimated_hip_offsets[leg] = records.kalman.zeros[leg]
+        out.estimated_abduction_offsets[leg] = records.abduction.zeros[leg]
         out.estimated_rebound[leg] = records.ground.rebound[leg]
         out.ground_confidence[leg] = records.ground.confidence[leg]
         out.planned_contacts[leg], out.foot_states[leg] = not airborne, schedule.state[leg]

@@ -48,6 +48,7 @@ class Telemetry(Struct):
     estimated_viscous_friction: Annotated[Array, 3]
     estimated_gear_loss: float
     estimated_hip_offsets: Annotated[Array, 4]  # of each encoder's zero, with half of its knee's
+    estimated_abduction_offsets: Annotated[Array, 4]
     estimated_gyro_bias: Annotated[Array, 3]
     estimated_accelerometer_bias: Annotated[Array, 3]
     velocity_deviation: Annotated[Array, 3]  # the estimate's standard deviation

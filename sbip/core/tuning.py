@@ -72,7 +72,7 @@ class Tuning(_Keyed):
     )
     landing_speed: float = _key(_SPEED, 0.34, 0.01, 0.5, "The least speed at which a foot lands")
     pitch_with_slope: float = _key(
-        _RATIO, 0.8, 0, 1, "The share of a slope ahead that the trunk follows"
+        _RATIO, 1, 0, 1, "The share of a slope ahead that the trunk follows; a fifth less downhill"
     )
     roll_with_slope: float = _key(
         _RATIO, 0.4, 0, 1, "The share of a side slope that the trunk follows"

@@ -120,8 +120,8 @@ def learn_drives(
             change = delivered - drives.smooth_torque[leg, n]
             drives.smooth_torque[leg, n] += smoothing * change
             drives.jolt[leg, n] += smoothing * (abs(change) - drives.jolt[leg, n])
-            error = math.hypot(error, _JOLT * drives.jolt[leg, n] * (reading.ticks > 20))
-            drives.doubt[leg, n] = math.sqrt(variance + drives.scatter[n] + error * error)
+            jolt = _JOLT * drives.jolt[leg, n] * (reading.ticks > 20)
+            drives.doubt[leg, n] = math.sqrt(variance + drives.scatter[n] + error**2 + jolt**2)
             if expectation.free[leg] and (abs(due) < _SATURATED * limit or reading.has_torque):
                 _learn(n, filtered, variance, noise, dt / (_NOISE_MEMORY * body.time_scale), drives)
     _learn_delay(evidence, information, dt / (_NOISE_MEMORY * body.time_scale), drives)

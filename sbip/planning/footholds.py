@@ -19,6 +19,7 @@ from sbip_kernels.vectors import clip, direction, inner, length
 _PATCH = 0.33  # ground that is good this far is taken to go on
 _SWINGING_KNEE = 0.25  # how much further a knee sticks out on the way down than once it stands
 # The cost of each, per unit of its length:
+_CLIMB = 0.3  # a change of level
 _INWARD = 1.5  # a move towards the other two feet, which shortens the base that it pitches on
 _UNSOUND = 20.0  # unevenness, or too tall a step: the foot would not stand
 _AWKWARD = 5.0  # a shin on an edge, too long a step, a pit or a corner
@@ -115,6 +116,8 @@ def _cheapest(centre: complex, inertia: float, step: Step, body: Body, relief: R
             cost = across + (i * (_INWARD if i < 0 else 1.0) * spacing) ** 2
             place = centre + complex(i * outward.real, j * outward.imag) * step.heading
             cost += inertia * max(length(place - step.aimed) - 0.6 * _PATCH * body.height, 0.0) ** 2
+            climb = abs(seen_at(relief.seen, place) - step.level) - tolerance(body, relief)
+            cost += (_CLIMB * climb) ** 2 if climb > 0 else 0.0
             if cost < least and inertia < _HELD:
                 cost += _nearness(place, step, body, relief) ** 2
             if cost < least:

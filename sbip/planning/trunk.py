@@ -30,6 +30,7 @@ _MOST_TILT = 0.35  # rad, of an asked pose's three angles together
 _LOWEST_POSE, _HIGHEST_POSE = -0.4, 0.2  # of the height
 _SLANT = 0.1  # of a leg's reach, lost to each radian of asked pose
 _LEASH = 0.2  # rad, that the aim may lead the heading by
+_NOSE_DOWN = 0.8  # of a slope: all of it would take the CoM out over the front feet
 _STEEPEST_FOLLOWED = 0.58  # rad: feet two stairs apart make a steeper plane than the flight
 
 
@@ -64,11 +65,9 @@ def aim_trunk(
     slope = trunk.slope * ahead.heading.conjugate()
     scale = _MOST_TILT / max(norm((pose[1], pose[2], pose[3])), _MOST_TILT)
     roll, pitch, yaw = scale * pose[1], scale * pose[2], scale * pose[3]
-    incline = clip(math.atan(slope.real), -_STEEPEST_FOLLOWED, _STEEPEST_FOLLOWED)
-    incline *= tuning.pitch_with_slope
-    # Nose down, all of the slope would take the CoM out over the front feet.
-    seen_incline = math.atan(slope.real) * (1.0 if slope.real > 0 else tuning.pitch_with_slope)
-    incline += stepped * (seen_incline - incline)
+    incline = math.atan(slope.real)
+    incline += (1 - stepped) * (clip(incline, -_STEEPEST_FOLLOWED, _STEEPEST_FOLLOWED) - incline)
+    incline *= tuning.pitch_with_slope * (1.0 if incline > 0 else _NOSE_DOWN)
     wanted = (
         tuning.roll_with_slope * math.atan(slope.imag) + roll,
         -incline + pitch,
