@@ -10,7 +10,7 @@ from sbip.planning.clock import is_standing
 from sbip.planning.economy import STRONGEST
 from sbip.planning.gait import is_airborne
 from sbip.planning.records import FootState, Orders, Schedule, Setpoint
-from sbip.planning.terms import cone_axes, grip
+from sbip.planning.terms import SLIDING_GRIP, cone_axes, grip
 from sbip.robot.body import Body
 from sbip.robot.envelope import EMERGENCY_SPEED, available_torque
 from sbip_kernels.compiled import kernel
@@ -134,6 +134,8 @@ def _ask_of_stance_foot(
     force = row(setpoint.force, leg)
     set_row(request.force_target, leg, force)
     request.friction[leg] = grip(terrain, relief)
+    if not _is_planted(schedule.state[leg]):
+        request.friction[leg] *= SLIDING_GRIP
     request.min_force[leg], request.max_force[leg] = 0.0, 2 * max(force[2], 0.0) + touch_force
     request.force_rate[leg] = setpoint.force_rate[leg] * (not is_standing(schedule.clock))
 

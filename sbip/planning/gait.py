@@ -22,6 +22,7 @@ from sbip_kernels.compiled import kernel
 from sbip_kernels.vectors import add, flat, length, minus, norm, row, triple
 
 EARLIEST_LANDING, LATEST_RETRY = 0.55, 0.7  # of the swing
+_RETRY_TRAVEL = 1.25  # high steps that a retrying foot covers, up and down
 _LONGEST_BALANCE = 2.7  # time scales for which two feet can keep the robot up
 _TOPPLING = 0.7  # of the way from the feet's centre to their edge, for the capture point
 
@@ -71,7 +72,7 @@ def advance_gait(
         centre = add(row(ahead.foot, leg), (0.0, 0.0, body.foot_radius))
         stretched = norm(minus(centre, row(ahead.hip, leg))) > body.longest_leg
         overreached |= was == FootState.REACHING or (stretched and was == FootState.SEARCHING)
-        state = next_state(was, lifts, progress, overreached, contacts, leg)
+        state = next_state(was, lifts, progress, overreached, contacts, swing, leg)
         if terrain.sighted[leg] and state == FootState.STANCE and was == FootState.SWING:
             # Well above the seen ground, it is the shin that has been felt.
             aloft = ahead.foot[leg, 2] - terrain.foreseen[leg] > 2 * LEVEL * body.height
@@ -106,12 +107,18 @@ def _wait_for_swings(body: Body, stride: Stride, swing: Swing, schedule: Schedul
 
 @kernel
 def _retry_time(body: Body, tuning: Tuning) -> float:
-    return max(tuning.retry_time, tuning.high_step / body.lift_speed)
+    return max(tuning.retry_time, _RETRY_TRAVEL * tuning.high_step / body.lift_speed)
 
 
 @kernel
 def next_state(
-    state: int, new_stride: bool, progress: float, overreached: bool, contacts: Contacts, leg: int
+    state: int,
+    new_stride: bool,
+    progress: float,
+    overreached: bool,
+    contacts: Contacts,
+    swing: Swing,
+    leg: int,
 ) -> int:
     touching = contacts.touching[leg]
     if new_stride:
@@ -124,7 +131,7 @@ def next_state(
         return FootState.SLIPPING.value if contacts.slipping[leg] else FootState.STANCE.value
     if state == FootState.SWING and contacts.blocked[leg]:
         return FootState.RETRYING.value if progress < LATEST_RETRY else FootState.STOPPING.value
-    earliest = LATEST_RETRY if state == FootState.RETRYING else EARLIEST_LANDING
+    earliest = swing.apex[leg] if state == FootState.RETRYING else EARLIEST_LANDING
     return FootState.STANCE.value if touching and progress > earliest else state
 
 

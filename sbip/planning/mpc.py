@@ -157,6 +157,7 @@ def _stand(
             body,
             weights,
             ahead,
+            relief,
             planning.stride,
             planning.swing,
             horizon,
@@ -198,6 +199,8 @@ def _stand(
     )
     terms.drives(at, span, jacobian, axes, speeds, body, tuning, weights, orders, model, program)
 
+    if landing < 0 and state != FootState.STANCE and state != FootState.UNLOADING:
+        friction *= terms.SLIDING_GRIP
     cone = terms.cone_axes(triple(relief.normal), ahead.heading * ahead_by)
     terms.friction_cone(at, cone, friction, body, ahead, horizon, model, program)
 

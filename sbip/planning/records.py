@@ -33,7 +33,7 @@ SINKAGE, LEG_LENGTH, NODE_ROWS = 18, 22, 26
 
 class FootState(IntEnum):
     STANCE = 0
-    SLIPPING = 1  # in stance, but sliding
+    SLIPPING = 1  # in stance, but sliding: it is asked for little sideways force
     SEARCHING = 2  # due on the ground but not felt: its load drives it down
     UNLOADING = 3
     SWING = 4

@@ -14,6 +14,8 @@ from sbip_kernels.vectors import direction, flat, inner, moved, row, set_level, 
 
 ABOVE_EDGE = 0.18  # of the height: the top of a swing, over a barrier's
 _RETRY_APEX = 0.63  # of the time left
+_PRESSING_LEAD = 0.01  # of the height: the aim, into the riser
+_PRESSING_ON = 0.22  # of the time after the apex
 _REACHING_SPEED = 0.6  # of the pace
 _REACHING_LEAD = 0.2  # of the height: the most that the aim is below a reaching foot
 
@@ -76,11 +78,11 @@ def climb_riser(
     if swing.over[leg]:
         return
     aim, speed = inner(swing.start[leg], way), 0.0
-    if progress < swing.apex[leg]:
+    if progress < swing.apex[leg] + _PRESSING_ON * (1 - swing.apex[leg]):
         speed = max(inner(flat(row(ahead.foot_velocity, leg)), way), 0.0)
         trunk = max(inner(flat(triple(ahead.velocity)), way), 0.0)
         speed += tuning.landing_speed + trunk
-        aim = inner(foot, way) + speed * ahead.dt
+        aim = inner(foot, way) + _PRESSING_LEAD * body.height
     set_along(swing.position, leg, way, aim)
     set_along(swing.velocity, leg, way, speed)
     set_along(swing.acceleration, leg, way, 0.0)

@@ -165,13 +165,15 @@ def _take_stock(
     # Soil's surface is known only as well as its prints, and its drag grows with the speed squared.
     least += min(stride.cover, least / 2) * (1 + 2 / 3 * (goal.hip_speed / body.pace) ** 2)
     highest -= stride.cover + stride.elastic * stride.weight / 3
-    stride.clearance = clip(least + relief.rise, least, max(highest, least))
+    rise = relief.rise / (1 + (2 * goal.error / body.pace) ** 2)  # a fall is caught first
+    stride.clearance = clip(least + rise, least, max(highest, least))
     if tuning.step_height > 0:
         startled = relief.startle > tuning.step_height / 8
         stride.clearance = max(tuning.step_height, stride.clearance * startled)
     stride.clearance += _STEP_MISS * stride.step
     stroke = PLAY * body.height  # to find known ground with, and as much again for a drop
     stroke += min(max(relief.falling, relief.doubt / DEVIATIONS), stroke)
+    stroke /= 1 + total(relief.blocks)  # at a riser it is height that is needed
     # On a slope, the foot is lower at one end of its stance than under the hip.
     travel = goal.hip_speed * stride.period * (1 - stride.landing) / 2
     stroke += travel * length(flat(triple(relief.normal)))

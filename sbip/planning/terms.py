@@ -7,6 +7,7 @@ import math
 
 from sbip.core.tuning import Tuning
 from sbip.estimation.records import Ahead, Relief, Terrain
+from sbip.estimation.relief import beyond
 from sbip.planning.economy import STEADY_LOAD, STRONGEST, knee_lever
 from sbip.planning.model import AXES, has_descended, spin_from
 from sbip.planning.program import bound, cost, take, take_variables
@@ -48,9 +49,11 @@ from sbip_kernels.vectors import (
 )
 from wbc.records import Dynamics
 
+SLIDING_GRIP = 0.6  # of the friction, for a foot that slides or is not yet felt
 _INSIDE = 0.9 * math.sqrt(0.5)  # a pyramid whose edges keep a tenth from the cone
 _MOST_LOAD = 2.5  # times the gait's share: more would throw the robot off its feet
 _SWEEP = 2 / 3  # a cubic's mean speed over its peak
+_ONTO = 0.25  # of the height: how far beyond a riser a foot gets, once it has climbed it
 _FIXED = 1e4  # the weight that pins a foothold
 
 
@@ -281,6 +284,7 @@ def foothold(
     body: Body,
     weights: Weights,
     ahead: Ahead,
+    relief: Relief,
     stride: Stride,
     swing: Swing,
     horizon: Horizon,
@@ -302,6 +306,10 @@ def foothold(
             most = _SWEEP * body.swing_speed * left / body.height
             _take_foothold(way, first, inner(site - coasting, way) / body.height, program)
             bound(-most, most, weights.reach, program)
+    if relief.blocks[leg] > 0 and horizon.landing[4 * k + leg] == 0:
+        mark = relief.barrier[leg]
+        _take_foothold(relief.way[mark], first, beyond(relief, mark, site) / body.height, program)
+        bound(-math.inf, _ONTO, weights.reach, program)
     if swinging:
         heat = 12 * stride.swing_heat[0] * body.height**2 / left**3  # of a cubic's new end
         weight = min(weights.swing * heat / (body.power * body.time_scale), _FIXED)

@@ -130,9 +130,11 @@ def test_it_learns_that_grass_bears_nothing():
 
 @pytest.mark.parametrize("rise", [0.15, -0.15])
 def test_it_moves_maps_that_are_off_towards_the_truth(rise):
-    stairs = {"stairs": {"rise": rise, "count": 6, "start": 0.9}}
-    log = walk(seeing(6.5, stairs, sight={"offset": [0.1, 0, 0]}))
-    assert 0.03 < log["map_shift"][:, 0].max() < 0.15 and log["q"][-1, 0] > 2
+    """Only a foot that comes near an edge tells of that, so it depends on the gait's phase."""
+    flights = [{"stairs": {"rise": rise, "count": 6, "start": x}} for x in (0.85, 0.9, 0.95)]
+    logs = [walk(seeing(6.5, stairs, sight={"offset": [0.1, 0, 0]})) for stairs in flights]
+    assert 0.03 < np.median([log["map_shift"][:, 0].max() for log in logs]) < 0.15
+    assert all(log["q"][-1, 0] > 2 for log in logs)
 
 
 def test_a_map_of_nothing_but_unknown_cells_is_no_cliff():

@@ -193,6 +193,19 @@ def test_the_encoders_zeros_are_learned_as_far_as_they_lean_a_leg(offset, simula
     lean = zeros[:, 1] + zeros[:, 2] / 2
     assert np.abs(lean).max() >= offset
     assert log["estimated_hip_offsets"][-1] == pytest.approx(lean, abs=0.025)
+    assert log["estimated_abduction_offsets"][-1] == pytest.approx(zeros[:, 0], abs=0.035)
+
+
+@pytest.mark.parametrize("name", ["go2", "anymal_c", "solo12"])
+def test_with_no_other_flaw_the_abduction_zeros_are_found_and_a_side_pull_does_not_move_them(name):
+    pull = [{"time": 3 + n, "duration": 1, "lateral": 2.0} for n in range(2)]
+    values = {"controller.state": "estimated", "sensors.encoder_offset": 0.05, "pushes": pull}
+    scenario = sbip.Scenario(robot=name, duration=5, command=sbip.Velocity(0.4))
+    log = walk(scenario.with_values(values))
+    zeros = (log["measured_joint_positions"][0] - log["q"][0, 7:])[robot(name).leg_joints[:, 0]]
+    before, after = log["estimated_abduction_offsets"][[np.searchsorted(log["time"], 3), -1]]
+    assert np.abs(zeros) == pytest.approx([0.05] * 4, abs=0.01)  # a joint may flex
+    assert before == pytest.approx(zeros, abs=0.015) and after == pytest.approx(zeros, abs=0.02)
 
 
 @pytest.mark.parametrize("speed", [0.0, 0.5])

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pinocchio as pin
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from sbip.control.senses import new_records
@@ -34,6 +34,7 @@ def test_on_a_floor_the_foothold_is_raiberts_and_is_free():
 
 @settings(max_examples=25, deadline=None, derandomize=True)
 @given(st.floats(0, 0.6), st.floats(0, 0.6))
+@example(0.0, 0.25)  # where two gaps cross
 def test_the_whole_region_keeps_a_foot_on_its_stone(x, y):
     r = seeing(stones)
     site, room = choose(r, complex(x, y))
