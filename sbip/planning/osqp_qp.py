@@ -32,8 +32,8 @@ def solve_with_osqp(program: Program, solution: Solution) -> None:
         sparse.csc_matrix(scale[:, None] * bounded),
         scale * (program.lower[:count] - rows[:, ONE]),
         scale * (program.upper[:count] - rows[:, ONE]),
-        eps_abs=1e-5,
-        eps_rel=1e-5,
+        eps_abs=1e-6,
+        eps_rel=1e-6,
         max_iter=20_000,
         adaptive_rho_interval=25,  # by iterations, not by the clock, so that runs repeat
         verbose=False,

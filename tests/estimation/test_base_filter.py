@@ -197,7 +197,8 @@ def test_the_encoders_zeros_are_learned_as_far_as_they_lean_a_leg(offset, simula
 
 
 @pytest.mark.parametrize("name", ["go2", "anymal_c", "solo12"])
-def test_with_no_other_flaw_the_abduction_zeros_are_found_and_a_side_pull_does_not_move_them(name):
+def test_the_abduction_zeros_are_found_and_a_side_pull_is_not_taken_for_them(name):
+    """The other joints' zeros are off too. What is left of those also gives a yaw moment."""
     pull = [{"time": 3 + n, "duration": 1, "lateral": 2.0} for n in range(2)]
     values = {"controller.state": "estimated", "sensors.encoder_offset": 0.05, "pushes": pull}
     scenario = sbip.Scenario(robot=name, duration=5, command=sbip.Velocity(0.4))
@@ -205,7 +206,9 @@ def test_with_no_other_flaw_the_abduction_zeros_are_found_and_a_side_pull_does_n
     zeros = (log["measured_joint_positions"][0] - log["q"][0, 7:])[robot(name).leg_joints[:, 0]]
     before, after = log["estimated_abduction_offsets"][[np.searchsorted(log["time"], 3), -1]]
     assert np.abs(zeros) == pytest.approx([0.05] * 4, abs=0.01)  # a joint may flex
-    assert before == pytest.approx(zeros, abs=0.015) and after == pytest.approx(zeros, abs=0.02)
+    assert before == pytest.approx(0.05 * np.sign(zeros), abs=0.025)
+    like_the_pull = 2.0 / 9.81  # rad: zeros that turn the weight into the same side force
+    assert after == pytest.approx(before, abs=like_the_pull / 10)
 
 
 @pytest.mark.parametrize("speed", [0.0, 0.5])
