@@ -55,7 +55,7 @@ _SLIPPING = 0.15  # of the pace
 _SOIL_DRAG, _SOIL_SLIP = 2.0, 0.5  # more of each, per unit of a print's depth over the height
 _SPRING_SLIP = 1.5  # per unit of sinkage ratio: such ground may give sideways too
 _KNEE_DEEP = 0.45  # the sinkage ratio at which a dragging knee resists as much as an obstacle
-_PLAY = 0.015  # rad of backlash, which the foot has at the leg's length
+BACKLASH = 0.015  # rad, which the foot has at the leg's length
 FLEX_DOUBT = 0.5  # of the leg's give
 _AT_STOP, _NEAR_STOP = 0.01, 0.07  # rad
 _STANDING = 1e3  # s: the age of a contact that was there from the start
@@ -161,7 +161,7 @@ def _watch_slide(
     soil = terrain.cover[leg] / body.height
     give = terrain.elastic[leg] * body.weight / (2 * body.height)
     usual = (_SLIPPING + _SOIL_SLIP * soil + _SPRING_SLIP * give) * body.pace
-    play = _PLAY * body.height + FLEX_DOUBT * norm(row(contacts.flex, leg))
+    play = BACKLASH * body.height + FLEX_DOUBT * norm(row(contacts.flex, leg))
     distance = clip(norm(slide) - usual * dt, 0.0, play + usual * dt)
     distance *= contacts.touching[leg] and contacts.age[leg] > tuning.odometry_delay
     set_row(contacts.slide, leg, times(distance / (norm(slide) + 1e-12), slide))

@@ -10,7 +10,7 @@ seems to rise or sink, which shows the zero: the hip's, and half of the knee's.
 import math
 
 from sbip.core.tuning import Tuning
-from sbip.estimation.contact import FLEX_DOUBT
+from sbip.estimation.contact import BACKLASH, FLEX_DOUBT
 from sbip.estimation.inertial import propagate_covariance, weigh_reported_attitude, weigh_rest
 from sbip.estimation.kalman import (
     ACCELEROMETER_BIAS,
@@ -307,7 +307,10 @@ def _common_miss(axis: int, body: Body, stance: Stance) -> float:
 def _unopposed_miss(
     axis: int, span: float, body: Body, kalman: BaseFilter, estimate: Estimate
 ) -> float:
-    """The same of stepping feet, if one of them seems to go the way that the ground pushes it."""
+    """The same of stepping feet, if one of them seems to go the way that the ground pushes it.
+
+    Motors that cross their backlash together look the same, but only for as far as that goes.
+    """
     stance, low, high, feet, opposed = estimate.stance, math.inf, -math.inf, 0, True
     usual = _USUAL_DISAGREEMENT * body.pace + ZERO_DOUBT * norm(triple(kalman.velocity))
     for leg in range(4):
@@ -318,7 +321,12 @@ def _unopposed_miss(
             )
             low, high, feet = min(low, miss - noise), max(high, miss + noise), feet + 1
             opposed &= miss * estimate.settled_force[leg, axis] > 0
-    return max(low, -high, 0.0) if feet >= 2 and not opposed else 0.0
+    miss = clip(0.0, low, high)
+    if feet < 2 or (opposed and miss != 0):
+        return 0.0
+    strayed = estimate.strayed[axis] * (miss * estimate.strayed[axis] > 0) + miss * span
+    estimate.strayed[axis] = strayed
+    return clip((abs(strayed) - BACKLASH * body.height) / span, 0.0, abs(miss))
 
 
 @kernel

@@ -228,6 +228,13 @@ def test_a_floor_that_accelerates_does_not_fell_it(floor, speed):
     assert max(errors) < (walking if speed else 0.15)  # left to the IMU, it would reach 1.5
 
 
+@pytest.mark.parametrize("seed", [0, 1])
+def test_hips_that_cross_their_backlash_together_are_not_taken_for_a_sidestep(seed):
+    log = sbip.run(replace(realistic(3, 0.7), robot="anymal_c", seed=seed))
+    error = (log["estimated_velocity"] - log["v"][:, :3])[log["time"] > 1, 1]
+    assert np.abs(error).max() < 0.15  # 0.015 rad in 20 ms would be 0.4 m/s at its feet
+
+
 def test_the_legs_are_found_again_after_the_accelerometer_misses_a_blow():
     log, seen = recorded()
     blow = [
