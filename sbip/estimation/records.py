@@ -238,7 +238,7 @@ class Estimate(Struct):
     since_landing: PerFoot
     stance: Stance
     disagreement: Vector  # of the feet with the filter, lately
-    strayed: Vector  # how far the stepping feet have all seemed to go, without a break
+    strayed: Vector  # how far the stepping feet have all seemed to go since they last agreed
 
 
 class Payload(Struct):
