@@ -1,7 +1,7 @@
 """The one owner of contact: each foot's force, and whether it touches, slips or is blocked.
 
-Whether it touches is a sum of log-odds: from its force, measured against the doubt in that force;
-from the gait's phase; and from its height above the expected surface.
+Whether it touches is a sum of log-odds: from its force, measured against its planned load and
+the doubt in that force; from the gait's phase; and from its height above the expected surface.
 """
 
 import math
@@ -49,7 +49,6 @@ _LANDS, _LEAVES = 1.0, -0.5  # log-odds
 _PATIENCE = 0.16  # time scales for which a foot that should be down may go unfelt
 _DOUBTS = 1.2  # standard deviations that a blocking force must stand out by
 _HELD_BACK = 0.4  # of its planned speed: a foot that goes faster is not blocked
-_GRIPPIEST = 1.5  # friction: a foot that is held back by less is on top of the ground
 _STOPPED = 0.4  # of the pace: a foot's speed that is a unit of log-odds against its landing
 _SLIPPING = 0.15  # of the pace
 _SOIL_DRAG, _SOIL_SLIP = 2.0, 0.5  # more of each, per unit of a print's depth over the height
@@ -101,7 +100,11 @@ def sense_contacts(
             terrain, leg, flat(row(estimate.foot, leg))
         )
         spread = _FORCE_SPREAD * tuning.touch_force + contacts.doubt[leg] / 2
-        odds = (contacts.load[leg] - tuning.touch_force) / spread
+        # Once it has landed, its load must be nearer to the plan's than to none. Or the phase
+        # would keep a long leg, whose load is doubtful, standing on air or on a grazing shin.
+        has_landed = contacts.touching[leg] != 0 or contacts.unfelt[leg] > 0
+        least = max(tuning.touch_force, has_landed * expectation.load[leg] / 2)
+        odds = (contacts.load[leg] - least) / spread
         odds += _PHASE_ODDS * expectation.contact[leg]
         odds -= clip(above / (_HEIGHT_SPREAD * body.height + terrain.roughness), 0.0, _HEIGHT_ODDS)
         motion = add(triple(estimate.velocity), row(legs.foot_velocity, leg))
@@ -115,10 +118,8 @@ def sense_contacts(
             contacts.touching[leg] = contacts.unfelt[leg] <= max(patience, 0.0)
         else:  # a riser pushes sideways, and is nothing to stand on
             upward = expectation.contact[leg] >= 1 or force[2] > length(flat(force))
-            contacts.touching[leg], contacts.unfelt[leg] = (
-                odds > _LANDS and upward and not straight,
-                0.0,
-            )
+            contacts.touching[leg] = odds > _LANDS and upward and not straight
+            contacts.unfelt[leg] *= expectation.contact[leg] >= 1 and not contacts.touching[leg]
         if contacts.touching[leg] != was_touching:
             contacts.age[leg] = 0.0
 
@@ -130,7 +131,7 @@ def sense_contacts(
         contacts.blocked[leg] &= (
             inner(flat(motion), expectation.way[leg]) < _HELD_BACK * expectation.speed[leg]
         )
-        contacts.blocked[leg] &= against > _GRIPPIEST * force[2]  # or it has only landed
+        contacts.blocked[leg] &= against > force[2]  # or it has only landed
         contacts.blocked[leg] &= contacts.since_stop[leg] > 3 * tuning.force_filter
         _watch_slide(leg, body, tuning, reading, legs, estimate, terrain, contacts)
 

@@ -164,7 +164,7 @@ class Contacts(Struct):
     slipping: FootFlags
     blocked: FootFlags
     age: PerFoot  # since the foot last landed or left
-    unfelt: PerFoot  # for how long a touching foot has seemed to be in the air
+    unfelt: PerFoot  # for how long a foot that landed has seemed to be in the air
     since_stop: PerFoot  # since a joint of the leg was last at the end of its range
     sensor_error: PerFoot  # how far each foot's own sensor has lately been from the load
 

@@ -98,6 +98,20 @@ def test_contact_weighs_force_phase_and_height_against_the_doubt(expected, heigh
     assert r.contacts.touching[0] == lands
 
 
+@pytest.mark.parametrize("doubt", [0, 3])
+def test_a_foot_that_bears_little_of_its_planned_load_has_lost_the_ground_until_it_does(doubt):
+    r = standing()
+    r.expectation.contact, r.expectation.load, r.drives.doubt = 1, 120, doubt
+    feel(r, [0, 0, 80], 50)
+    assert r.contacts.touching[0]
+    feel(r, [0, 0, 15], 50)
+    for _ in range(50):
+        feel(r, [0, 0, 15])
+        assert not r.contacts.touching[0]
+    feel(r, [0, 0, 80])
+    assert r.contacts.touching[0]
+
+
 @pytest.mark.parametrize(
     ("push", "doubt", "blocked"), [(-40, 0, True), (40, 0, False), (-40, 5, False)]
 )
@@ -106,7 +120,7 @@ def test_a_force_against_a_swing_is_an_obstacle_and_nothing_to_stand_on(push, do
     r.expectation.contact, r.expectation.way, r.drives.doubt = -1, 1, doubt
     r.expectation.speed = 1
     feel(r, [0, 0, 0], 20)
-    feel(r, [push, 0, 20])
+    feel(r, [push, 0, 35])  # the riser's friction, on a foot that is coming down
     assert r.contacts.blocked[0] == blocked and not r.contacts.touching[0]
 
 
