@@ -114,7 +114,8 @@ def plan_motion(forward: float, lateral: float, yaw: float, rigid: bool, r: Reco
            p.sounding, p.floor, stride, schedule, goal)
     advance_gait(body, tuning, orders, ahead, r.contacts, terrain, p.sounding, goal, stride,
                  p.swing, schedule)
-    move_swing(body, tuning, ahead, terrain, relief, p.sounding, stride, schedule, plan, p.swing)
+    move_swing(body, tuning, ahead, r.contacts, terrain, relief, p.sounding, stride, schedule,
+               plan, p.swing)
     aim_trunk(body, tuning, orders, r.dynamics, ahead, terrain, p.sounding, goal, stride, schedule,
               p.floor, p.trunk)
     if not is_due(tuning, ahead, schedule, plan):

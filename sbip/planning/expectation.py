@@ -73,7 +73,8 @@ def expect(
             watched &= swing.velocity[leg, 2] >= 0  # down a step, it is the shin that is caught
         # On tall seen steps the shin brushes edges, and a retry would not clear them.
         watched &= not (swing.hurdles.planned[leg] and stride.step > body.height / 2)
-        watched &= swinging and swing.crossing[leg] != 0
+        goes_on = state == FootState.RETRYING and swing.over[leg] != 0
+        watched &= (swinging or goes_on) and swing.crossing[leg] != 0
         way = direction(swing.target[leg] - flat(row(estimate.foot, leg)))
         expectation.speed[leg] = inner(flat(row(swing.velocity, leg)), way)
         expectation.way[leg] = way if watched else 0j

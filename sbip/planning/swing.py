@@ -7,12 +7,12 @@ foothold and the timing may change on the way. Over seen steps, `hurdles` plans 
 import math
 
 from sbip.core.tuning import Tuning
-from sbip.estimation.records import Ahead, Relief, Terrain
+from sbip.estimation.records import Ahead, Contacts, Relief, Terrain
 from sbip.estimation.relief import DEVIATIONS, height_at, highest_barrier
 from sbip.estimation.support import BELIEVED, is_seen
 from sbip.planning.economy import CARRIED, FURTHEST, STRONGEST
 from sbip.planning.expectation import BURIED
-from sbip.planning.gait import is_airborne
+from sbip.planning.gait import LATEST_RETRY, is_airborne
 from sbip.planning.hurdles import along_hurdles, plan_hurdles, take_hurdles
 from sbip.planning.records import FootState, Plan, Schedule, Sounding, Stride, Swing
 from sbip.planning.reflexes import ABOVE_EDGE, climb_riser, meet_riser, reach_down
@@ -42,6 +42,7 @@ def move_swing(
     body: Body,
     tuning: Tuning,
     ahead: Ahead,
+    contacts: Contacts,
     terrain: Terrain,
     relief: Relief,
     sounding: Sounding,
@@ -63,9 +64,11 @@ def move_swing(
         if state == FootState.REACHING:
             reach_down(leg, changed, body, ahead, swing)
             continue
+        # What first held it back may have been its print, with the riser still to come.
+        again = state == FootState.RETRYING and swing.over[leg] != 0 and contacts.blocked[leg] != 0
         if changed and (state == FootState.SWING or state == FootState.SOUNDING):
             _lift(leg, body, ahead, terrain, relief, stride, swing)
-        elif changed:
+        elif changed or (again and progress < LATEST_RETRY):
             meet_riser(leg, progress, body, tuning, ahead, terrain, swing)
         if state == FootState.SOUNDING:
             swing.target[leg], swing.sighted[leg] = sounding.aim, False

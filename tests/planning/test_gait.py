@@ -45,7 +45,7 @@ class Legs:
         r, p = self.r, self.p
         known = r.body, r.tuning, r.orders, r.ahead, r.contacts, r.terrain
         advance_gait(*known, p.sounding, p.goal, p.stride, p.swing, p.schedule)
-        known = r.body, r.tuning, r.ahead, r.terrain, r.relief
+        known = r.body, r.tuning, r.ahead, r.contacts, r.terrain, r.relief
         move_swing(*known, p.sounding, p.stride, p.schedule, p.plan, p.swing)
         airborne = p.schedule.state >= FootState.SWING
         r.ahead.foot[airborne] = p.swing.position[airborne]
@@ -124,6 +124,21 @@ def test_a_blocked_foot_slides_up_the_riser_and_lands_on_top_while_the_clock_slo
     assert foot[2] == pytest.approx(rise, abs=0.005)
     legs.tick()
     assert legs.p.schedule.clock.tempo == 1
+
+
+def test_a_foot_that_is_blocked_again_beyond_its_first_barrier_stops_pushing():
+    legs = Legs()
+    legs.swing_to(0.3)
+    legs.r.contacts.blocked[0], foot = True, legs.r.ahead.foot[0]
+    legs.tick()
+    while not legs.p.swing.over[0]:
+        legs.tick()
+    riser, legs.r.contacts.blocked[0] = foot[0], True
+    for _ in range(30):
+        foot[0] = riser
+        legs.tick()
+    assert legs.state == FootState.RETRYING
+    assert foot[0] - riser == pytest.approx(0, abs=legs.r.body.foot_radius / 2)
 
 
 def test_a_foot_that_is_blocked_late_lands_where_it_is():
