@@ -171,8 +171,10 @@ def _take_stock(
         startled = relief.startle > tuning.step_height / 8
         stride.clearance = max(tuning.step_height, stride.clearance * startled)
     stride.clearance += _STEP_MISS * stride.step
-    stroke = PLAY * body.height  # to find known ground with, and as much again for a drop
-    stroke += min(max(relief.falling, relief.doubt / DEVIATIONS), stroke)
+    play = PLAY * body.height  # to find known ground with, and as much again for a drop
+    # On a spring, a leg that is a little short loses only a little of its load.
+    stroke = play * play / math.hypot(play, stride.elastic * stride.weight / 2)
+    stroke += min(max(relief.falling, relief.doubt / DEVIATIONS), play)
     stroke /= 1 + total(relief.blocks)  # at a riser it is height that is needed
     # On a slope, the foot is lower at one end of its stance than under the hip.
     travel = goal.hip_speed * stride.period * (1 - stride.landing) / 2
