@@ -39,7 +39,7 @@ def new_records(
     r.tuning.restore(bytes(derive_tuning(given, robot.mass, robot.standing_height)))
     describe_body(robot, rate, r.body)
     if r.tuning.tallest_step:
-        r.body.tallest_step = r.body.kneeward_step = r.tuning.tallest_step
+        r.body.tallest_step = r.body.upward_step = r.body.kneeward_step = r.tuning.tallest_step
     weigh(r.body, r.tuning, r.weights)
     r.expectation.contact[:] = 1
     r.terrain.normal[2] = r.reading.q[6] = 1

@@ -169,6 +169,7 @@ def _walk_on(
     steepness = length(terrain.slope)
     reserve += slack * (outlook.resolve - steepness)
     kneeward = max(body.knee_way[0] * outlook.way.real, body.knee_way[2] * outlook.way.real) > 0.5
+    upward = body.kneeward_step if kneeward else body.upward_step
     tallest = body.tallest_step - reserve
     longest = body.longest_leap - spacing * (outlook.refusal != Obstacle.NONE)
     obstacle, sunk, last_step, most = Obstacle.NONE.value, False, 0.0, tallest
@@ -180,8 +181,7 @@ def _walk_on(
         if gone < felt and math.isnan(height):
             level, last_step, gropes = math.nan, 0.0, gropes or gone < body.longest_leap
         last_step *= footing - before_step < 2 * abs(stance.real) + body.height
-        climbs = kneeward and not height < level - slack
-        tallest = (body.kneeward_step if climbs else body.tallest_step) - reserve
+        tallest = (body.tallest_step if height < level - slack else upward) - reserve
         most = min(tallest + slack / 2, (_TWO_STEPS + steepness / 2) * tallest - last_step)
         sunk |= height < level - most
         found, uneven = _foothold_near(place, way, level, most, body, relief)

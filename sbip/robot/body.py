@@ -57,8 +57,9 @@ class Body(Struct):
     raised_reach: Annotated[Array, 4, 2]  # of a raised foot, behind and before its standing place
     knee_way: PerFoot  # 1 if it points forward, -1 if back
     overhang: float  # of the trunk, beyond the standing feet
-    tallest_step: float  # that is taken when it is seen, up or down
-    kneeward_step: float  # and up, by a leg whose knee leads: that must pass over the edge
+    tallest_step: float  # that is taken down when it is seen
+    upward_step: float  # and up, where a foot must also rise past the edge in time
+    kneeward_step: float  # and up by a leg whose knee leads: that must pass over the edge
     longest_leap: float  # from one seen foothold to the next
     climbing: float  # the most speed times a seen step's height
     lift_speed: float  # of a foot, upward and forward, at the joints' speed limits
@@ -107,8 +108,9 @@ def describe_body(robot: Robot, rate: float, body: Body) -> None:
 def _describe_steps(robot: Robot, body: Body) -> None:
     """What the legs' lengths allow, or else their speeds. The shares are from trials."""
     rise, way = body.lift_speed * body.time_scale, body.swing_speed * body.time_scale
-    body.tallest_step = min(0.85 * body.longest_leg, 0.8 * rise)
-    body.kneeward_step = min(body.longest_leg - 0.45 * body.straight_leg, body.tallest_step)
+    body.tallest_step = min(0.85 * body.longest_leg, rise)
+    body.upward_step = min(body.tallest_step, 0.8 * rise)
+    body.kneeward_step = min(body.longest_leg - 0.45 * body.straight_leg, body.upward_step)
     body.longest_leap = min(1.3 * body.height, way / 2)
     body.climbing = min(0.18 * body.pace * body.height, rise * body.lift_speed / 7)
     body.overhang = max(abs(robot.trunk[:, 0]).max() - body.stance[0].real, 0.0)

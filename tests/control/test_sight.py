@@ -95,6 +95,14 @@ def test_a_ledge_that_a_leading_knee_cannot_pass_is_refused_going_up_only():
     assert furthest(0.2) < 0.6 < furthest(-0.2)
 
 
+def test_slow_knees_take_a_taller_step_down_than_up():
+    def furthest(height):
+        ledge = seeing(6, {"steps": [{"x_min": 1.0, "height": height}]}, 0.4, robot="anymal_c")
+        return walk(ledge)["foot_position"][-1, :, 0].max()
+
+    assert furthest(0.28) < 1.0 < furthest(-0.28)
+
+
 @pytest.mark.parametrize("drop", [0.0, 1.5])
 def test_ground_that_returns_no_ray_is_felt_for_on_three_feet(drop):
     ground = {"steps": [{"x_min": 0.8, "height": -drop}]} if drop else {}
