@@ -80,8 +80,8 @@ def battery(bench: Bench) -> None:
 
 def baselines(bench: Bench) -> None:
     groups = {
-        (ground, 1.0, name): _cases(bench, _on(ground, 1.0) | values)
-        for ground in bench.some(("springs", "loose sand"))
+        (ground, speed, name): _cases(bench, _on(ground, speed) | values)
+        for ground, speed in product(bench.some(("springs", "loose sand")), bench.some((1.0, 2.5)))
         for name, values in BASELINES.items()
     }
     compare(bench, "What the ground's model buys.", groups, measure, _FIGURES)

@@ -1,6 +1,6 @@
 """Seeded, mixed trials, blind and on drives unlike the robot file's; and hazards one at a time.
 
-    python -m benchmarks.hazards [--only ordinary hard awkward limits] [--trials N]
+    python -m benchmarks.hazards [--only ordinary hard awkward traps limits] [--trials N]
         [--robots NAME ...] [--controller sbip POLICY.toml benchmarks.raibert:controller ...]
 
 The robots are realistic, and ours runs behind the bridge's limits and stops. A trial fails if the
@@ -22,8 +22,10 @@ from benchmarks.conditions import (
     GROUNDS,
     HARD,
     ORDINARY,
+    Values,
     draw_awkward,
     draw_trial,
+    sand,
     stairs,
     unlike_drives,
 )
@@ -40,7 +42,7 @@ Case = tuple[Scenario, str]
 """With the name of its controller."""
 
 _LIMIT_SPEED = 0.27  # of √(g·height): 0.5 m/s for Go2
-_LIMIT_SEEDS = 4
+_LIMIT_SEEDS, _TRAP_SEEDS = 4, 20
 _FOOTPRINT = 3.0  # standing heights from the start
 
 
@@ -74,6 +76,10 @@ def _passes(runs: Iterable[Result]) -> str:
     return f"{failures.count(None)}/{len(failures)}"
 
 
+def _falls(runs: Iterable[Result]) -> int:
+    return sum(run["failure"] not in (None, "short") for run in runs)
+
+
 def mixed(bench: Bench, hard: bool) -> None:
     arguments, hazards = bench.arguments, HARD if hard else ORDINARY
     seeds = bench.some(range(arguments.first_seed, arguments.first_seed + arguments.trials))
@@ -92,9 +98,8 @@ def mixed(bench: Bench, hard: bool) -> None:
                 for trial, run in zip(trials, runs, strict=True):
                     by_kind[trial.hazard].append(run)
                     by_kind[trial.ground].append(run)
-                falls = sum(run["failure"] not in (None, "short") for run in runs)
-                counts = (_passes(by_kind[kind]) for kind in kinds)
-                bench.row([_label(name), _label(who), simulator, _passes(runs), falls, *counts])
+                counts = _passes(runs), _falls(runs), *(_passes(by_kind[kind]) for kind in kinds)
+                bench.row([_label(name), _label(who), simulator, *counts])
 
 
 def awkward(bench: Bench) -> None:
@@ -108,6 +113,32 @@ def awkward(bench: Bench) -> None:
             for way in AWKWARD
         }
         bench.row([name, _label(who), *map(_passes, bench.run(groups, attempt).values())])
+
+
+def _traps(robot: sbip.Robot, x: float) -> dict[str, Values]:
+    def pit(length: float, depth: float) -> Values:
+        return {"steps": [{"x_min": x, "x_max": x + length, "height": -depth}]}
+
+    return {
+        "A hole of 40 by 40 cm": pit(0.4, 0.4),
+        "A ditch of 50 by 25 cm in sand": pit(0.5, 0.25) | sand(robot, 2.0),
+        "A dune of 30°": {"slope_deg": 30, "slope_start": x} | sand(robot, 1.5),
+    }
+
+
+def traps(bench: Bench) -> None:
+    first, robot = bench.arguments.first_seed, sbip.load_robot("go2")
+    scenarios = defaultdict(list)
+    for seed in (seeds := bench.some(range(first, first + _TRAP_SEEDS))):
+        random = np.random.default_rng([seed, 5])
+        values = REALISTIC | unlike_drives(robot, random) | {"command.forward": 0.5}
+        for trap, ground in _traps(robot, random.uniform(0.9, 1.3)).items():
+            scenario = Scenario(robot="go2", duration=bench.seconds(10), seed=seed)
+            scenarios[trap].append(scenario.with_values(values | {"ground": ground}))
+    bench.table(f"Falls of a blind Go2 at 0.5 m/s, of {len(seeds)}.", "Controller", *scenarios)
+    for who in bench.arguments.controller:
+        groups = {(trap,): [(each, who) for each in drawn] for trap, drawn in scenarios.items()}
+        bench.row([_label(who), *map(_falls, bench.run(groups, attempt).values())])
 
 
 def _label(source: str) -> str:
@@ -179,4 +210,4 @@ if __name__ == "__main__":
         "--simulators", nargs="+", choices=("sbip", "mujoco"), default=["sbip", "mujoco"]
     )
     parts = {"ordinary": partial(mixed, hard=False), "hard": partial(mixed, hard=True)}
-    run_parts(parser, parts | {"awkward": awkward, "limits": limits})
+    run_parts(parser, parts | {"awkward": awkward, "traps": traps, "limits": limits})

@@ -23,7 +23,7 @@ from sbip.scenario import Scenario
 _BEYOND = 0.6  # m: the hind feet have then left the course
 _KICK = 0.05  # of the weight
 _SCALED = {"rise", "tread", "start", "x_min", "x_max", "height", "width", "depth", "size"}
-_SCALED |= {"spacing", "length", "offset", "stagger"}
+_SCALED |= {"spacing", "length", "offset", "stagger", "slope_start"}
 
 
 class Course(NamedTuple):
@@ -163,6 +163,8 @@ def outcome_of(case: Case, log: sbip.Log) -> Result:
 
 def attempt(case: Case) -> Result:
     log = run_case((case[0], "sbip"))
+    if outcome_of(case, log)["outcome"] == "short":  # it may only have slowed down
+        log = run_case((case[0].with_values({"duration": 3 * case[0].duration}), "sbip"))
     return outcome_of(case, log) | {"energy": sbip.kpis(log)["energy_wh"] / log["q"][-1, 0]}
 
 
@@ -188,6 +190,10 @@ def _count(runs: list[Result], outcome: str) -> int | None:
     return sum(run["outcome"] == outcome for run in runs) if runs else None
 
 
+def _mean(runs: list[Result], key: str) -> float | None:
+    return column(runs, key).mean() if runs else None
+
+
 def _title(what: str, bench: Bench, name: str) -> str:
     return f"{what} by {name}, of {len(_seeds(bench))} from seed {_seeds(bench)[0]}."
 
@@ -204,7 +210,7 @@ def crossings(what: str, courses: dict[str, Course], bench: Bench) -> None:
             groups = _outcomes(bench, name, course, blind=blind)
             crossed = [run for run in groups[0] if run["outcome"] == "crossed"]
             clean = sum(not run["kicks"] for run in crossed)
-            speed = column(crossed, "speed").mean() if crossed else None
+            speed = _mean(crossed, "speed")
             counts = (_count(runs, "crossed") for runs in groups)
             bench.row([label, *counts, _count(groups[0], "refused"), clean, speed])
 
@@ -231,7 +237,7 @@ def dune(bench: Bench) -> None:
         }
         for (sees,), runs in bench.run(groups, attempt).items():
             crossed = [run for run in runs if run["outcome"] == "crossed"]
-            means = (np.mean(column(crossed, key)) for key in ("speed", "energy"))
+            means = _mean(crossed, "speed"), _mean(crossed, "energy")
             bench.row([name, "yes" if sees else "no", len(crossed), *means])
 
 
