@@ -162,9 +162,12 @@ def outcome_of(case: Case, log: sbip.Log) -> Result:
 
 
 def attempt(case: Case) -> Result:
-    log = run_case((case[0], "sbip"))
-    if outcome_of(case, log)["outcome"] == "short":  # it may only have slowed down
-        log = run_case((case[0].with_values({"duration": 3 * case[0].duration}), "sbip"))
+    """A run that ends on the course is made again, with up to three times as long to finish."""
+    scenario, start, end = case
+    log = run_case((scenario, "sbip"))
+    if outcome_of(case, log)["outcome"] == "short":
+        done = max((log["q"][-1, 0] - start) / (end - start), 0.4)
+        log = run_case((scenario.with_values({"duration": 1.2 * scenario.duration / done}), "sbip"))
     return outcome_of(case, log) | {"energy": sbip.kpis(log)["energy_wh"] / log["q"][-1, 0]}
 
 
