@@ -49,6 +49,7 @@ _LANDS, _LEAVES = 1.0, -0.5  # log-odds
 _PATIENCE = 0.16  # time scales for which a foot that should be down may go unfelt
 _DOUBTS = 1.2  # standard deviations that a blocking force must stand out by
 _HELD_BACK = 0.4  # of its planned speed: a foot that goes faster is not blocked
+_GRIPPIEST = 1.5  # friction: a foot that is held back by less is on top of the ground
 _STOPPED = 0.4  # of the pace: a foot's speed that is a unit of log-odds against its landing
 _SLIPPING = 0.15  # of the pace
 _SOIL_DRAG, _SOIL_SLIP = 2.0, 0.5  # more of each, per unit of a print's depth over the height
@@ -131,7 +132,7 @@ def sense_contacts(
         contacts.blocked[leg] &= (
             inner(flat(motion), expectation.way[leg]) < _HELD_BACK * expectation.speed[leg]
         )
-        contacts.blocked[leg] &= against > force[2]  # or it has only landed
+        contacts.blocked[leg] &= against > _GRIPPIEST * force[2]  # or it has only landed
         contacts.blocked[leg] &= contacts.since_stop[leg] > 3 * tuning.force_filter
         _watch_slide(leg, body, tuning, reading, legs, estimate, terrain, contacts)
 

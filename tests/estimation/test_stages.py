@@ -120,8 +120,16 @@ def test_a_force_against_a_swing_is_an_obstacle_and_nothing_to_stand_on(push, do
     r.expectation.contact, r.expectation.way, r.drives.doubt = -1, 1, doubt
     r.expectation.speed = 1
     feel(r, [0, 0, 0], 20)
-    feel(r, [push, 0, 35])  # the riser's friction, on a foot that is coming down
+    feel(r, [push, 0, 20])
     assert r.contacts.blocked[0] == blocked and not r.contacts.touching[0]
+
+
+def test_the_grip_of_the_ground_that_a_foot_lands_on_is_no_obstacle():
+    r = standing()
+    r.expectation.contact, r.expectation.way, r.expectation.speed = -1, 1, 1
+    feel(r, [0, 0, 0], 20)
+    feel(r, [-45, 0, 40])
+    assert not r.contacts.blocked[0]
 
 
 def test_a_foot_that_slides_shows_the_friction_which_then_returns():
