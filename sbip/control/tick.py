@@ -87,7 +87,7 @@ def map_and_predict(r: Records) -> int:
     body, reading, expected, estimate = r.body, r.reading, r.expectation, r.estimate
     follow_base(reading, estimate, r.trail)
     map_terrain(body, r.tuning, reading, expected, r.contacts, estimate, r.ground, r.terrain)
-    map_relief(body, r.tuning, reading, expected, r.contacts, estimate, r.terrain, r.relief)
+    map_relief(body, r.tuning, reading, r.legs, expected, r.contacts, estimate, r.terrain, r.relief)
     footing = estimate_payload(body, reading, r.legs, expected, r.contacts, estimate, r.payload)
     learn_abduction(body, reading, r.legs, expected, r.contacts, r.payload, r.abduction)
     predict(body, reading, r.commands, r.drives, estimate, r.terrain, expected, r.prediction)

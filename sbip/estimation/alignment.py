@@ -10,12 +10,13 @@ from sbip.estimation.records import OFFSETS, Alignment, View
 from sbip.estimation.view import SPREAD, seen_at
 from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
-from sbip_kernels.vectors import clip, inner
+from sbip_kernels.vectors import Triple, clip, flat, inner
 
 _SPACING = 0.1  # of the height
 _ALIGNED = 0.8  # the chance that maps are where they say
-_OUTLIER = 0.02  # the likelihood of a footfall that an offset does not explain
-_UNSEEN_BLOCK = 0.1  # and of a block or a slide: it may be the shin that was caught
+_OUTLIER = 0.02  # the likelihood of a footfall or a slide that an offset does not explain
+_UNSEEN_BLOCK = 0.1  # and of a block: it may be the shin that was caught
+_SHIN_POINTS = 6  # about a cell apart
 _KEPT = 0.99  # of the evidence, at each footfall
 
 
@@ -25,14 +26,33 @@ def _offset(n: int, body: Body) -> complex:
 
 
 @kernel
+def _seen_under_leg(place: complex, shin: Triple, view: View) -> float:
+    """The height at which a sole stops, as its foot or its shin meets the seen ground."""
+    height = seen_at(view, place)
+    for n in range(1, _SHIN_POINTS):
+        share = n / _SHIN_POINTS
+        under = seen_at(view, place + share * flat(shin)) - share * shin[2]
+        height = under if under > height else height
+    return height
+
+
+@kernel
 def align_by_footfall(
-    site: complex, top: float, slack: float, body: Body, view: View, alignment: Alignment
+    site: complex,
+    top: float,
+    shin: Triple,
+    slack: float,
+    body: Body,
+    view: View,
+    alignment: Alignment,
 ) -> None:
     """Each offset has its own depth of cover, which changes slowly."""
     for n in range(OFFSETS**2):
         place, miss = site + _offset(n, body) - view.shift, math.inf
         for way in (0j, 1 + 0j, 1j, -1 + 0j, -1j):  # an edge is known only to a cell
-            change = seen_at(view, place + view.grain * way) - top - alignment.depth[n]
+            change = (
+                _seen_under_leg(place + view.grain * way, shin, view) - top - alignment.depth[n]
+            )
             miss = change if abs(change) < abs(miss) else miss
         if miss < math.inf:
             alignment.depth[n] += clip(miss, -slack, slack)
@@ -64,7 +84,7 @@ def align_by_slide(
     for n in range(OFFSETS**2):
         seen = seen_at(view, site + _offset(n, body) - view.shift)
         if seen - alignment.depth[n] > height:
-            alignment.odds[n] += math.log(_UNSEEN_BLOCK)
+            alignment.odds[n] += math.log(_OUTLIER)
     _settle(body, view, alignment)
 
 

@@ -101,6 +101,7 @@ def measure_legs(body: Body, reading: Reading, legs: Legs) -> None:
         arm = combine(frame, row(links.foot, leg))
         foot = add(origin, arm)
         set_row(legs.foot, leg, foot)
+        set_row(legs.shin, leg, times(-1.0, arm))
         set_row(legs.foot_velocity, leg, add(velocity, cross(spin, arm)))
         set_row(legs.foot_spin, leg, spin)
         for n in range(3):

@@ -106,6 +106,7 @@ class Legs(Struct):
     """Kinematics from the base's origin, and the inverse dynamics of the links alone."""
 
     foot: FootVectors  # its centre
+    shin: FootVectors  # from there to the knee
     foot_velocity: FootVectors
     foot_spin: FootVectors
     inverse: Annotated[Array, 4, 3, 3]  # of each leg's Jacobian

@@ -9,7 +9,16 @@ import math
 
 from sbip.core.tuning import Tuning
 from sbip.estimation.odometry import ATTITUDE_ERROR
-from sbip.estimation.records import MARKS, Contacts, Estimate, Expectation, Reading, Relief, Terrain
+from sbip.estimation.records import (
+    MARKS,
+    Contacts,
+    Estimate,
+    Expectation,
+    Legs,
+    Reading,
+    Relief,
+    Terrain,
+)
 from sbip.estimation.support import (
     BELIEVED,
     LEVEL,
@@ -63,6 +72,7 @@ def map_relief(
     body: Body,
     tuning: Tuning,
     reading: Reading,
+    legs: Legs,
     expectation: Expectation,
     contacts: Contacts,
     estimate: Estimate,
@@ -104,13 +114,13 @@ def map_relief(
             _feel_drag(leg, body, reading, contacts, estimate, relief)
     _weigh_surprises(surprise, reading.dt, body, tuning, estimate, terrain, relief)
     if relief.seen.cell > 0:
-        _touch_view(body, reading, contacts, terrain, relief)
+        _touch_view(body, reading, legs, contacts, terrain, relief)
     _find_normal(reading.dt, body, terrain, relief)
 
 
 @kernel
 def _touch_view(
-    body: Body, reading: Reading, contacts: Contacts, terrain: Terrain, relief: Relief
+    body: Body, reading: Reading, legs: Legs, contacts: Contacts, terrain: Terrain, relief: Relief
 ) -> None:
     """What the feet tell of the seen ground. Maps change, so old footprints count too."""
     relief.map_age = reading.time - relief.seen.time
@@ -129,7 +139,7 @@ def _touch_view(
             relief.has_slid[leg] = True
             compare_slide(terrain.landing_site[leg], terrain.landing_height[leg], body, relief)
         if contacts.touching[leg] and 0 <= bearing < reading.dt:
-            compare_footprint(leg, body, relief)
+            compare_footprint(leg, row(legs.shin, leg), body, relief)
     relief.renewed = (relief.renewed + 1) % min(relief.count, MARKS)
     measure_depth(relief.renewed, body, relief)
 

@@ -11,7 +11,7 @@ from sbip.estimation.records import MARKS, Relief, View
 from sbip.estimation.view import SPREAD, seen_at
 from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
-from sbip_kernels.vectors import inner, length
+from sbip_kernels.vectors import Triple, inner, length
 
 # Of the standing height:
 LEVEL = 0.1  # unevenness that a foot does not mind: what a swing may miss its path by
@@ -156,12 +156,12 @@ def _unsettle(shift: complex, body: Body, relief: Relief) -> None:
 
 
 @kernel
-def compare_footprint(leg: int, body: Body, relief: Relief) -> None:
+def compare_footprint(leg: int, shin: Triple, body: Body, relief: Relief) -> None:
     """With what the others foretold of it."""
     mark = relief.footprint[leg]
     site, top, relief.depth[mark] = relief.site[mark], relief.top[mark], math.nan
     slack, shift = tolerance(body, relief), relief.seen.shift
-    align_by_footfall(site, top, slack, body, relief.seen, relief.alignment)
+    align_by_footfall(site, top, shin, slack, body, relief.seen, relief.alignment)
     _unsettle(shift, body, relief)
     miss = top - support_at(body, relief, leg, site)
     measure_depth(mark, body, relief)

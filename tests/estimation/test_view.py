@@ -16,6 +16,7 @@ from sbip.estimation.view import follow_base, seen_at
 from tests.control.walking import robot
 
 CELL, SIZE = 0.03, 128
+SHIN = -0.15, 0.0, 0.15
 
 
 def at(r, time, place=0j, heading=0.0):
@@ -151,6 +152,10 @@ def test_another_legs_small_error_is_not_taken_for_cover():
     assert support_at(r.body, r.relief, 0, 0.7 + 0j) == pytest.approx(0.135, abs=0.004)
 
 
+def land(r, x, height):
+    align_by_footfall(complex(x), height, SHIN, 0.033, r.body, r.relief.seen, r.relief.alignment)
+
+
 @pytest.mark.parametrize("offset", [0.0, 0.1, -0.1])
 def test_footfalls_on_stairs_find_how_far_the_maps_are_off(offset):
     def stairs(x):
@@ -158,8 +163,19 @@ def test_footfalls_on_stairs_find_how_far_the_maps_are_off(offset):
 
     r = seeing(lambda x, y: stairs(x - offset))
     for x in np.arange(0.05, 1.3, 0.07):
-        align_by_footfall(complex(x), stairs(x), 0.033, r.body, r.relief.seen, r.relief.alignment)
+        land(r, x, stairs(x))
     assert r.relief.seen.shift == pytest.approx(offset, abs=0.025)
+
+
+@pytest.mark.parametrize("offset", [0.0, 0.1, -0.1])
+def test_a_foot_that_hangs_by_its_shin_on_an_edge_is_not_taken_for_one_on_the_tread(offset):
+    def stairs(x):
+        return -0.15 * np.floor(x / 0.3)
+
+    r = seeing(lambda x, y: stairs(x - offset))
+    for x in np.arange(0.05, 1.3, 0.07):
+        land(r, x, stairs(x) + max(0.15 - x % 0.3 * SHIN[2] / -SHIN[0], 0))
+    assert r.relief.seen.shift == pytest.approx(offset, abs=CELL)
 
 
 @pytest.mark.parametrize(
