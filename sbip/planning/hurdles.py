@@ -43,7 +43,7 @@ def _survey(leg: int, heading: complex, body: Body, relief: Relief, swing: Swing
             seen -= depths[0] if abs(seen - first) < abs(seen - last) else depths[1]
             height = seen if seen > height else height
         if abs(along) < margin(body, relief):  # the foot stood here, whatever the map shows
-            height = max(height, swing.rim[leg])
+            height = max(height, relief.top[relief.footprint[leg]])
         if height == -math.inf:
             top = height
             continue

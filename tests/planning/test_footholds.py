@@ -102,3 +102,14 @@ def test_a_foot_that_the_map_shows_beyond_an_edge_still_rises_from_where_it_stoo
         x, _, z = swing.position[0]
         assert z >= 0 or x > r.body.foot_radius
     assert swing.position[0] == pytest.approx([0.2, 0, -0.24], abs=0.003)
+
+
+@pytest.mark.parametrize("wading", [0.0, 0.06])
+def test_soil_that_a_foot_wades_in_makes_no_step_of_a_slope(wading):
+    r = seeing(lambda x, y: 0.3 * x)
+    swing = r.planning.swing
+    swing.target[0], swing.sighted[0], swing.rim[0] = 0.3, True, wading
+    swing.surface[0] = swing.landing_height[0] = 0.09
+    r.ahead.heading, r.planning.plan.nodes, r.ahead.hip[0] = 1, 1, (0.1, 0, 0.3)
+    plan_hurdles(0, 0.0, 0.25, 0j, 0.5, r.body, r.ahead, r.relief, r.planning.plan, swing)
+    assert not swing.hurdles.planned[0]
