@@ -79,6 +79,7 @@ def command_drives(
             joint = body.leg_joints[leg, n]
             angle, now = dynamics.q[7 + joint], dynamics.v[6 + joint]
             fastest = paths.speed_share * body.speed_limit[joint]
+            fastest *= paths.hurry[leg] if n == 2 else 1.0
             kp, kd = _gains(joint, stiffness, damping, body, drives)
             if airborne:  # catching up must not take the joint past its speed limit
                 speed = paths.speeds[leg, n]

@@ -19,7 +19,7 @@ from sbip.robot.kinematics import (
     step_towards,
 )
 from sbip_kernels.compiled import kernel
-from sbip_kernels.structs import FootVectors, Struct
+from sbip_kernels.structs import FootVectors, PerFoot, Struct
 from sbip_kernels.vectors import (
     Triple,
     add,
@@ -48,6 +48,7 @@ class JointPaths(Struct):
     speeds: FootVectors
     accelerations: FootVectors
     speed_share: float  # of each joint's limit, that may be asked for
+    hurry: PerFoot  # times that, for a knee that is late in folding
 
 
 @kernel
@@ -121,6 +122,7 @@ def aim_joints(
     need = min(need / (_DIRE * body.height), 1.0)
     paths.speed_share = tuning.speed_share + need * need * (EMERGENCY_SPEED - tuning.speed_share)
     for leg in range(4):
+        paths.hurry[leg] = 1.0
         if not is_airborne(schedule.state[leg]):
             set_row(paths.on_path, leg, of_leg(dynamics.q, 7, leg, body))
             continue
@@ -161,8 +163,11 @@ def aim_joints(
             now = of_leg(dynamics.q, 7, leg, body)
             pointed, hips = _point_leg(leg, foot, (now[0], now[1], angles[2] - late), body)
             knee, free = speeds[2] + late / (2 * time), joints_for(jacobian, motion, body)
-            knee = clip(knee, slowest[2], fastest[2])
-            hip = free[1] + share * hips[1] * (free[2] - knee) * min(abs(late) / slack, 1.0)
+            lateness = min(abs(late) / slack, 1.0)
+            if late * angles[2] > 0:  # too long a leg would plough, so it keeps no speed in hand
+                paths.hurry[leg] += lateness * max(1 / paths.speed_share - 1, 0.0)
+            knee = clip(knee, paths.hurry[leg] * slowest[2], paths.hurry[leg] * fastest[2])
+            hip = free[1] + share * hips[1] * (free[2] - knee) * lateness
             angles = moved(angles, (pointed[0] - angles[0], pointed[1] - angles[1], 0.0), share)
             speeds = speeds[0], clip(hip, slowest[1], fastest[1]), knee
         for n in range(3):

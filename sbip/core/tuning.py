@@ -116,7 +116,7 @@ class Tuning(_Keyed):
     swing_damping: float = _key(_DAMPING, 0.18, 0.01, 0.6, "The drives' kd in swing")
     stance_damping: float = _key(_DAMPING, 0.18, 0, 0.8, "The drives' kd in stance; less if weak")
     torque_share: float = _key(_RATIO, 0.98, 0.2, 1, "The share of each torque limit that is used")
-    speed_share: float = _key(_RATIO, 0.88, 0.2, 1, "The share of each speed limit that is used")
+    speed_share: float = _key(_RATIO, 0.88, 0.2, 1, "The share of each speed limit in a plan")
 
     friction: float = _key(
         _RATIO, 0.7, 0.05, 2, "Assumed until a foot slips, if the ground is not stated"

@@ -76,7 +76,7 @@ def choose_stride(
     period, landing, transfer, _ = fastest = _shape(stride.fastest, -1, 0.0)
     wading = max(relief.wading[0], relief.wading[1], relief.wading[2], relief.wading[3])
     buried = 1.5 * (stride.cover + wading + loaded_leg(body, tuning, stride, 0.0, fastest)[1] / 3)
-    free = max(1 - buried / (body.lift_speed * (period * landing - transfer)), 2 / 3)
+    free = max(1 - buried / (body.lift_speed * (period * landing - transfer)), 1 / 2)
     top = max(tuning.speed_share * free * stride.feasible_speed, _CRAWL * body.pace)
     stride.top_speed = tuning.top_speed if tuning.top_speed > 0 else min(top, blind)
 

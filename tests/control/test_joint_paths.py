@@ -78,6 +78,22 @@ def test_the_hip_points_a_leg_whose_knee_is_late_at_its_path(leg):
     assert miss(r.paths.on_path[leg]) > 0.2 and miss(r.paths.angles[leg]) < 0.1
 
 
+@pytest.mark.parametrize("leg", [0, 3])
+@pytest.mark.parametrize(("bent", "share"), [(0.6, 1.0), (1.4, 0.88)])
+def test_a_knee_that_is_late_in_folding_gets_its_whole_rated_speed(leg, bent, share):
+    anymal = robot("anymal_c")
+    r = new_records(anymal, None, 400, None)
+    p, joints = r.planning, anymal.leg_joints[leg]
+    r.dynamics.q, r.dynamics.rotation = anymal.standing, np.eye(3)
+    r.dynamics.mass_matrix, r.paths.on_path[leg] = np.eye(18), anymal.standing[7 + joints]
+    foot = place_leg(r.body.links, leg, tuple(r.paths.on_path[leg]))[0]
+    p.schedule.state[leg], p.schedule.progress[leg] = FootState.SWING, 0.4
+    p.swing.position[leg] = np.subtract(foot, [0, 0, anymal.foot_radius])
+    r.dynamics.q[7 + joints[2]] *= bent
+    aim(r)
+    assert abs(r.paths.speeds[leg, 2]) == pytest.approx(share * anymal.speed_limits[joints[2]])
+
+
 @settings(max_examples=30, deadline=None, derandomize=True)
 @given(leg=st.integers(0, 3), inboard=st.floats(0, 0.4), ahead=st.floats(-0.3, 0.3))
 def test_however_late_a_knee_is_the_hip_is_asked_for_angles_that_it_has(leg, inboard, ahead):

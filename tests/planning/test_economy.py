@@ -14,11 +14,14 @@ from sbip.robot.kinematics import place_leg
 from tests.control.walking import robot
 
 
-def trotting(speed=1.0, tuning=None, compliance=0.0, friction=0.7, armature=None, doubt=0.0):
+def trotting(
+    speed=1.0, tuning=None, compliance=0.0, friction=0.7, armature=None, doubt=0.0, cover=0.0
+):
     r = new_records(robot("go2"), None, 400, tuning)
     p, terrain = r.planning, r.terrain
     r.orders.landing, p.schedule.clock.walking, p.schedule.clock.width = 0.5, True, 1
     terrain.elastic, terrain.lag, terrain.compliance, terrain.friction = 0, 0, compliance, friction
+    terrain.cover = cover
     r.ahead.mass, p.goal.hip_speed = r.body.mass, speed
     r.relief.doubt, r.relief.rise = doubt, 3 * doubt
     if armature is not None:
@@ -87,6 +90,11 @@ def test_dearer_energy_buys_longer_strides():
 )
 def test_the_top_speed_follows_from_the_limits(hardship):
     assert trotting(**hardship)[1].top_speed < 0.9 * trotting()[1].top_speed
+
+
+def test_the_deepest_soil_halves_the_speed_that_the_joints_allow():
+    stride = trotting(cover=0.25)[1]
+    assert stride.top_speed == pytest.approx(0.88 * stride.feasible_speed / 2)
 
 
 def test_doubt_about_the_ground_raises_the_steps_and_widens_them():
