@@ -137,6 +137,11 @@ def _ground(kind: str, robot: sbip.Robot, random: np.random.Generator) -> Values
     return {"material": "foam" if kind == "foam" else "rigid"}
 
 
+def step(height: float, x: float, length: float = 100) -> Values:
+    """A ledge, or with a negative height a cliff or a pit, across the way."""
+    return {"steps": [{"x_min": x, "x_max": x + length, "height": height}]}
+
+
 def stairs(robot: sbip.Robot, rise: float, count: int, start: float = _HAZARD_AT) -> Values:
     places = robot.standing_height * (start + _TREAD * np.arange(count))
     return {"ground.steps": [{"x_min": x, "height": rise} for x in places.tolist()]}

@@ -26,6 +26,8 @@ GROUNDS: dict[str, Values] = {
     "springs": {"stiffness": 800, "damping": 40},
     "firm sand": {"material": "firm_sand"},
     "loose sand": {"material": "loose_sand"},
+    "bouncy springs": {"stiffness": 800, "damping": 8},
+    "snow": {"material": "snow"},
 }
 BASELINES: dict[str, Values] = {
     "SBIP, soft contact": {},
@@ -79,9 +81,10 @@ def battery(bench: Bench) -> None:
 
 
 def baselines(bench: Bench) -> None:
+    grounds = "springs", "bouncy springs", "loose sand", "snow"
     groups = {
         (ground, speed, name): _cases(bench, _on(ground, speed) | values)
-        for ground, speed in product(bench.some(("springs", "loose sand")), bench.some((1.0, 2.5)))
+        for ground, speed in product(bench.some(grounds), bench.some((1.0, 2.5)))
         for name, values in BASELINES.items()
     }
     compare(bench, "What the ground's model buys.", groups, measure, _FIGURES)

@@ -27,6 +27,7 @@ from benchmarks.conditions import (
     draw_trial,
     sand,
     stairs,
+    step,
     unlike_drives,
 )
 from benchmarks.trials import REALISTIC, Bench, Result, run_parts
@@ -116,12 +117,9 @@ def awkward(bench: Bench) -> None:
 
 
 def _traps(robot: sbip.Robot, x: float) -> dict[str, Values]:
-    def pit(length: float, depth: float) -> Values:
-        return {"steps": [{"x_min": x, "x_max": x + length, "height": -depth}]}
-
     return {
-        "A hole of 40 by 40 cm": pit(0.4, 0.4),
-        "A ditch of 50 by 25 cm in sand": pit(0.5, 0.25) | sand(robot, 2.0),
+        "A hole of 40 by 40 cm": step(-0.4, x, 0.4),
+        "A ditch of 50 by 25 cm in sand": step(-0.25, x, 0.5) | sand(robot, 2.0),
         "A dune of 30°": {"slope_deg": 30, "slope_start": x} | sand(robot, 1.5),
     }
 
@@ -167,12 +165,12 @@ def _one_hazard(name: str, kind: str, size: float, seed: int) -> Scenario:
     return Scenario(robot=name, duration=duration, seed=seed).with_values(values)
 
 
-def _largest(passes: Callable[[float], bool], step: float, most: int) -> float:
+def _largest(passes: Callable[[float], bool], grain: float, most: int) -> float:
     low, high = 0, most
     while high - low > 1:
         middle = (low + high) // 2
-        low, high = (middle, high) if passes(middle * step) else (low, middle)
-    return low * step
+        low, high = (middle, high) if passes(middle * grain) else (low, middle)
+    return low * grain
 
 
 def limits(bench: Bench) -> None:

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import sbip
-from benchmarks.conditions import GO2_HEIGHT, Values, sand, unlike_drives
+from benchmarks.conditions import GO2_HEIGHT, Values, sand, step, unlike_drives
 from benchmarks.hazards import run_case
 from benchmarks.trials import REALISTIC, Bench, Result, column, run_parts
 from sbip.scenario import Scenario
@@ -43,7 +43,7 @@ def _stairs(rise: float) -> Callable[[float], Values]:
 
 
 def _step(height: float, length: float = 100) -> Callable[[float], Values]:
-    return lambda x: {"steps": [{"x_min": x, "x_max": x + length, "height": height}]}
+    return partial(step, height, length=length)
 
 
 def _gaps(x: float) -> Values:
