@@ -39,6 +39,7 @@ from sbip_kernels.vectors import (
 from wbc.records import Dynamics
 
 BRAKING_TIME = 0.05  # time scales in which a joint meets its speed limit
+_HURRY = 0.75  # of a knee's spare speed: a late drive overshoots by the rest
 _DIRE = 0.2  # of the height: a surprise, or a time scale's error, for which joints give their all
 
 
@@ -164,8 +165,8 @@ def aim_joints(
             pointed, hips = _point_leg(leg, foot, (now[0], now[1], angles[2] - late), body)
             knee, free = speeds[2] + late / (2 * time), joints_for(jacobian, motion, body)
             lateness = min(abs(late) / slack, 1.0)
-            if late * angles[2] > 0:  # too long a leg would plough, so it keeps no speed in hand
-                paths.hurry[leg] += lateness * max(1 / paths.speed_share - 1, 0.0)
+            if late * angles[2] > 0:  # too long a leg would plough, so it keeps less in hand
+                paths.hurry[leg] += _HURRY * lateness * max(1 / paths.speed_share - 1, 0.0)
             knee = clip(knee, paths.hurry[leg] * slowest[2], paths.hurry[leg] * fastest[2])
             hip = free[1] + share * hips[1] * (free[2] - knee) * lateness
             angles = moved(angles, (pointed[0] - angles[0], pointed[1] - angles[1], 0.0), share)

@@ -79,8 +79,8 @@ def test_the_hip_points_a_leg_whose_knee_is_late_at_its_path(leg):
 
 
 @pytest.mark.parametrize("leg", [0, 3])
-@pytest.mark.parametrize(("bent", "share"), [(0.6, 1.0), (1.4, 0.88)])
-def test_a_knee_that_is_late_in_folding_gets_its_whole_rated_speed(leg, bent, share):
+@pytest.mark.parametrize(("bent", "share"), [(0.6, 0.97), (1.4, 0.88)])
+def test_a_knee_that_is_late_in_folding_gets_nearly_its_rated_speed(leg, bent, share):
     anymal = robot("anymal_c")
     r = new_records(anymal, None, 400, None)
     p, joints = r.planning, anymal.leg_joints[leg]

@@ -92,8 +92,8 @@ def test_the_top_speed_follows_from_the_limits(hardship):
     assert trotting(**hardship)[1].top_speed < 0.9 * trotting()[1].top_speed
 
 
-def test_the_deepest_soil_halves_the_speed_that_the_joints_allow():
-    stride = trotting(cover=0.25)[1]
+def test_a_foot_that_is_buried_for_half_of_its_swing_halves_the_top_speed():
+    stride = trotting(tuning={"stride_period": 0.26}, cover=0.14)[1]
     assert stride.top_speed == pytest.approx(0.88 * stride.feasible_speed / 2)
 
 
