@@ -95,7 +95,7 @@ def read_sensors(
         set_rotation(reading.rotation, quaternion(seen.q, 3))
         store(reading.specific_force, rotate(reading.rotation, felt))
     else:
-        _propagate(spin, felt, kalman, reading)
+        _propagate(spin, felt, body.period, kalman, reading)
     store(kalman.last_spin, spin)
     store(kalman.last_felt, felt)
     if seen.has_base:
@@ -114,7 +114,9 @@ def _start(kalman: BaseFilter) -> None:
 
 
 @kernel
-def _propagate(spin: Triple, felt: Triple, kalman: BaseFilter, reading: Reading) -> None:
+def _propagate(
+    spin: Triple, felt: Triple, period: float, kalman: BaseFilter, reading: Reading
+) -> None:
     dt, bias, before = reading.dt, triple(kalman.gyro_bias), triple(kalman.velocity)
     turn = times(dt, minus(times(0.5, add(spin, triple(kalman.last_spin))), bias))
     attitude = unit(product(quaternion(kalman.attitude, 0), small_turn(turn)))
@@ -124,13 +126,16 @@ def _propagate(spin: Triple, felt: Triple, kalman: BaseFilter, reading: Reading)
     reading.v[3], reading.v[4], reading.v[5] = minus(spin, bias)
     force = rotate(reading.rotation, minus(felt, triple(kalman.accelerometer_bias)))
     store(reading.specific_force, force)
+    change = rotate(reading.rotation, minus(felt, triple(kalman.last_felt)))
     velocity = moved(before, (force[0], force[1], force[2] - GRAVITY), dt)
+    # Lost readings lay between these two. A footfall's peak must not stand for them all.
+    velocity = moved(velocity, change, -max(dt - period, 0.0) / 2)
     store(kalman.velocity, velocity)
     store(kalman.position, moved(triple(kalman.position), add(before, velocity), dt / 2))
 
     kalman.span += dt
     kalman.missed_turn += (_ALIASING * dt * norm(minus(spin, triple(kalman.last_spin)))) ** 2 / 3
-    for axis, jump in enumerate(rotate(reading.rotation, minus(felt, triple(kalman.last_felt)))):
+    for axis, jump in enumerate(change):
         kalman.missed[axis] += (_ALIASING * max(dt, _SAMPLING) * jump) ** 2
     kalman.lasting += blend(dt, _ATTITUDE_MEMORY) * (flat(force) - kalman.lasting)
 
