@@ -24,6 +24,16 @@ def aim(r):
     aim_joints(*known, p.goal, p.stride, p.schedule, p.swing, r.paths)
 
 
+def in_mid_swing(quadruped, leg):
+    """The records of a robot in its standing pose, and the centre of that leg's foot."""
+    r = new_records(quadruped, None, 400, None)
+    standing = quadruped.standing[7 + quadruped.leg_joints[leg]]
+    r.dynamics.q, r.dynamics.rotation = quadruped.standing, np.eye(3)
+    r.dynamics.mass_matrix, r.paths.on_path[leg] = np.eye(18), standing
+    r.planning.schedule.state[leg], r.planning.schedule.progress[leg] = FootState.SWING, 0.4
+    return r, np.array(place_leg(r.body.links, leg, tuple(standing))[0])
+
+
 @pytest.mark.parametrize(("spin", "moves"), [((1, 0, 0), 0), ((0, 1, 0), 0), ((0, 0, 1), 1)])
 def test_a_swinging_foot_tips_with_the_trunk_but_does_not_turn_with_it(spin, moves):
     go2 = robot("go2")
@@ -62,12 +72,9 @@ def test_a_foot_that_is_raised_inboard_does_not_flip_its_leg(leg, inboard, ahead
 @pytest.mark.parametrize("leg", [0, 3])
 def test_the_hip_points_a_leg_whose_knee_is_late_at_its_path(leg):
     anymal = robot("anymal_c")
-    r = new_records(anymal, None, 400, None)
+    r, foot = in_mid_swing(anymal, leg)
     p, standing = r.planning, anymal.standing[7 + anymal.leg_joints[leg]]
-    r.dynamics.q, r.dynamics.rotation = anymal.standing, np.eye(3)
-    r.dynamics.mass_matrix, r.paths.on_path[leg] = np.eye(18), standing
-    wanted = np.add(place_leg(r.body.links, leg, tuple(standing))[0], [0, 0, 0.2])
-    p.schedule.state[leg], p.schedule.progress[leg] = FootState.SWING, 0.4
+    wanted = np.add(foot, [0, 0, 0.2])
     p.swing.position[leg] = wanted - [0, 0, anymal.foot_radius]
     for _ in range(10):
         aim(r)
@@ -82,12 +89,8 @@ def test_the_hip_points_a_leg_whose_knee_is_late_at_its_path(leg):
 @pytest.mark.parametrize(("bent", "share"), [(0.6, 0.97), (1.4, 0.88)])
 def test_a_knee_that_is_late_in_folding_gets_nearly_its_rated_speed(leg, bent, share):
     anymal = robot("anymal_c")
-    r = new_records(anymal, None, 400, None)
+    r, foot = in_mid_swing(anymal, leg)
     p, joints = r.planning, anymal.leg_joints[leg]
-    r.dynamics.q, r.dynamics.rotation = anymal.standing, np.eye(3)
-    r.dynamics.mass_matrix, r.paths.on_path[leg] = np.eye(18), anymal.standing[7 + joints]
-    foot = place_leg(r.body.links, leg, tuple(r.paths.on_path[leg]))[0]
-    p.schedule.state[leg], p.schedule.progress[leg] = FootState.SWING, 0.4
     p.swing.position[leg] = np.subtract(foot, [0, 0, anymal.foot_radius])
     r.dynamics.q[7 + joints[2]] *= bent
     aim(r)
@@ -98,12 +101,8 @@ def test_a_knee_that_is_late_in_folding_gets_nearly_its_rated_speed(leg, bent, s
 @given(leg=st.integers(0, 3), inboard=st.floats(0, 0.4), ahead=st.floats(-0.3, 0.3))
 def test_however_late_a_knee_is_the_hip_is_asked_for_angles_that_it_has(leg, inboard, ahead):
     anymal = robot("anymal_c")
-    r = new_records(anymal, None, 400, None)
+    r, foot = in_mid_swing(anymal, leg)
     p, joints = r.planning, anymal.leg_joints[leg]
-    r.dynamics.q, r.dynamics.rotation = anymal.standing, np.eye(3)
-    r.dynamics.mass_matrix, r.paths.on_path[leg] = np.eye(18), anymal.standing[7 + joints]
-    foot = np.array(place_leg(r.body.links, leg, tuple(r.paths.on_path[leg]))[0])
-    p.schedule.state[leg], p.schedule.progress[leg] = FootState.SWING, 0.4
     p.swing.position[leg] = np.add(foot, [ahead, -np.sign(foot[1]) * inboard, 0.3])
     for _ in range(20):
         aim(r)
