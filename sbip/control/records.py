@@ -5,7 +5,6 @@ from sbip.control.telemetry import Telemetry
 from sbip.control.tracking import Demand
 from sbip.core.tuning import Tuning
 from sbip.estimation.records import (
-    Abduction,
     Ahead,
     BaseFilter,
     Commands,
@@ -15,6 +14,7 @@ from sbip.estimation.records import (
     Expectation,
     GearFit,
     GroundFit,
+    Imbalance,
     Legs,
     Observation,
     Payload,
@@ -49,7 +49,7 @@ class Records(Struct):
     contacts: Contacts
     estimate: Estimate
     payload: Payload
-    abduction: Abduction
+    imbalance: Imbalance
     ground: GroundFit
     terrain: Terrain
     rigid_terrain: Terrain

@@ -53,8 +53,8 @@ def report(records: Records, out: Telemetry) -> None:
         out.estimated_stiffness[leg], out.estimated_damping[leg] = spring_and_damper(
             records.body, terrain.compliance[leg], terrain.lag[leg]
         )
-        out.estimated_hip_offsets[leg] = records.kalman.zeros[leg]
-        out.estimated_abduction_offsets[leg] = records.abduction.zeros[leg]
+        out.estimated_hip_offsets[leg] = records.kalman.zeros[1, leg]
+        out.estimated_abduction_offsets[leg] = records.kalman.zeros[0, leg]
         out.estimated_rebound[leg] = records.ground.rebound[leg]
         out.ground_confidence[leg] = records.ground.confidence[leg]
         out.planned_contacts[leg], out.foot_states[leg] = not airborne, schedule.state[leg]

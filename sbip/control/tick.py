@@ -1,5 +1,5 @@
 """One tick. Each stage writes the record that it names last, and only reads the others.
-The base's Kalman filter alone has two: one predicts, and one corrects.
+The base's Kalman filter alone has three: one predicts, and the legs' motion and forces correct.
 
 A call from Python costs more than most stages do, so they are compiled in runs. A run ends
 wherever a user's own code may step in.
@@ -13,7 +13,6 @@ from sbip.control.records import Records
 from sbip.control.report import report
 from sbip.control.tracking import track
 from sbip.core.signals import Velocity
-from sbip.estimation.abduction import learn_abduction
 from sbip.estimation.contact import sense_contacts
 from sbip.estimation.drives import learn_drives
 from sbip.estimation.gears import learn_gears
@@ -28,6 +27,7 @@ from sbip.estimation.relief import map_relief
 from sbip.estimation.speeds import correct_speeds
 from sbip.estimation.terrain import assume_rigid, map_terrain
 from sbip.estimation.view import follow_base
+from sbip.estimation.zeros import learn_zeros
 from sbip.planning.dual_qp import solve_program
 from sbip.planning.expectation import expect
 from sbip.planning.floor import lay_floor
@@ -72,7 +72,7 @@ def observe(r: Records) -> None:
     body, tuning, reading, legs, expected = r.body, r.tuning, r.reading, r.legs, r.expectation
     contacts, estimate, terrain = r.contacts, r.estimate, r.terrain
     correct_speeds(r.observation, r.speeds)
-    read_sensors(body, r.observation, r.speeds, r.abduction, r.kalman, reading)
+    read_sensors(body, r.observation, r.speeds, r.kalman, reading)
     measure_legs(body, reading, legs)
     learn_drives(body, tuning, reading, legs, r.commands, expected, r.gears, r.drives)
     sense_contacts(body, tuning, reading, legs, r.drives, expected, estimate, terrain, contacts)
@@ -89,7 +89,7 @@ def map_and_predict(r: Records) -> int:
     map_terrain(body, r.tuning, reading, expected, r.contacts, estimate, r.ground, r.terrain)
     map_relief(body, r.tuning, reading, r.legs, expected, r.contacts, estimate, r.terrain, r.relief)
     footing = estimate_payload(body, reading, r.legs, expected, r.contacts, estimate, r.payload)
-    learn_abduction(body, reading, r.legs, expected, r.contacts, r.payload, r.abduction)
+    learn_zeros(body, reading, r.legs, expected, r.contacts, r.payload, r.kalman, r.imbalance)
     predict(body, reading, r.commands, r.drives, estimate, r.terrain, expected, r.prediction)
     return footing
 

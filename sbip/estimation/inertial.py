@@ -14,7 +14,6 @@ from sbip.estimation.kalman import (
 )
 from sbip.estimation.records import (
     FILTER_STATES,
-    Abduction,
     BaseFilter,
     Observation,
     Reading,
@@ -67,7 +66,6 @@ def read_sensors(
     body: Body,
     seen: Observation,
     speeds: SpeedModel,
-    abduction: Abduction,
     kalman: BaseFilter,
     reading: Reading,
 ) -> None:
@@ -80,8 +78,8 @@ def read_sensors(
     for joint in range(12):
         reading.v[6 + joint] = speeds.speed[joint]
     for leg in range(4):
-        for n, zero in enumerate((abduction.zeros[leg], kalman.zeros[leg])):
-            joint = body.leg_joints[leg, n]
+        for n in range(2):
+            joint, zero = body.leg_joints[leg, n], kalman.zeros[n, leg]
             reading.zeros[joint] = zero
             reading.q[7 + joint] -= zero
     copy(reading.torque, seen.torque)

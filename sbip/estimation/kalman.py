@@ -13,10 +13,11 @@ move that frame within the world instead, as in ROS's REP 105.
 import cmath
 
 from sbip.estimation.records import FILTER_STATES, BaseFilter, Frame
+from sbip.robot.body import STOP_MARGIN
 from sbip_kernels.compiled import kernel
 from sbip_kernels.lines import add_line, dot_lines
 from sbip_kernels.quaternions import product, quaternion, small_turn, store_quaternion, unit
-from sbip_kernels.vectors import Triple, add, cross, flat, store, triple
+from sbip_kernels.vectors import Triple, add, clip, cross, flat, store, triple
 
 # Places among the errors. Each foot has a `SURFACE`: the height at which it last met the ground.
 ATTITUDE, VELOCITY, POSITION, GYRO_BIAS, ACCELEROMETER_BIAS = 0, 3, 6, 9, 12
@@ -73,7 +74,9 @@ def absorb(kalman: BaseFilter) -> None:
     kalman.creep += error[CREEP]
     for leg in range(4):
         kalman.surface[leg] += error[SURFACE + leg] - error[POSITION + 2]
-        kalman.zeros[leg] += error[ZEROS + leg]
+        for n in range(2):  # no more, so that what is asked of a drive stays within its range
+            zero = kalman.zeros[n, leg] + error[ZEROS + 4 * n + leg]
+            kalman.zeros[n, leg] = clip(zero, -STOP_MARGIN, STOP_MARGIN)
 
     frame, here = kalman.frame, flat(triple(kalman.position))
     place = frame.origin + frame.heading * (here + flat(_part(kalman, POSITION)))

@@ -91,12 +91,12 @@ def measure_legs(body: Body, reading: Reading, legs: Legs) -> None:
 
             force, moment = _wrench(links, link, frame, origin, acceleration, spin, spin_rate)
             total_force, total_moment = add(total_force, force), add(total_moment, moment)
-            set_row(legs.axes, n, axis)
+            set_row(legs.axes, 3 * leg + n, axis)
             set_row(legs.origins, n, origin)
             legs.torque[leg, n] = 0.0
             for above in range(n + 1):
                 about_joint = minus(moment, cross(row(legs.origins, above), force))
-                legs.torque[leg, above] += dot(row(legs.axes, above), about_joint)
+                legs.torque[leg, above] += dot(row(legs.axes, 3 * leg + above), about_joint)
 
         arm = combine(frame, row(links.foot, leg))
         foot = add(origin, arm)
@@ -105,12 +105,12 @@ def measure_legs(body: Body, reading: Reading, legs: Legs) -> None:
         set_row(legs.foot_velocity, leg, add(velocity, cross(spin, arm)))
         set_row(legs.foot_spin, leg, spin)
         for n in range(3):
-            lever = cross(row(legs.axes, n), minus(foot, row(legs.origins, n)))
+            lever = cross(row(legs.axes, 3 * leg + n), minus(foot, row(legs.origins, n)))
             set_row(legs.lever, 3 * leg + n, lever)
         first, hip, knee = 3 * leg, body.leg_joints[leg, 1], body.leg_joints[leg, 2]
         sweep = times(v[6 + hip], row(legs.lever, first + 1))
         sweep = moved(sweep, row(legs.lever, first + 2), v[6 + knee])
-        legs.skew[leg] = cross(row(legs.axes, 1), sweep)[2]
+        legs.skew[leg] = cross(row(legs.axes, first + 1), sweep)[2]
         legs.skew[leg] += cross(base_spin, row(legs.lever, first + 1))[2]
         invert_leg(
             row(legs.lever, first),

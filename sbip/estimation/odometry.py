@@ -40,7 +40,7 @@ from sbip.estimation.records import (
     Stance,
     Terrain,
 )
-from sbip.robot.body import STOP_MARGIN, Body
+from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
 from sbip_kernels.vectors import (
     add,
@@ -76,8 +76,8 @@ _ON_THE_SPOT = 0.2  # of the pace: the speed that stepping on the spot counts fo
 _RUNNING = 0.7  # of the pace: a Froude number of a half, at which animals start to run
 _STILL_FOOT = 0.003  # of the pace: the noise in the speed of a leg at rest
 _USUAL_DISAGREEMENT = 0.03  # of the pace
-ZERO_DOUBT = 0.05  # rad, of an encoder; and so the share of a foot's speed that is in doubt
-ZERO_MEMORY = 300.0  # s in which that doubt returns
+_ZERO_DOUBT = 0.05  # rad, of an encoder; and so the share of a foot's speed that is in doubt
+_ZERO_MEMORY = 300.0  # s in which that doubt returns
 _DOUBTS = 3.0  # standard deviations that are no outlier,
 _OUTLIER, _SINKING_OUTLIER = 0.12, 0.025  # up to these paces: ground sinks more often than it rises
 _LEAST_LAG = 0.05  # time scales, as are the next four
@@ -174,8 +174,8 @@ def _start(
     kalman.shear, covariance[SHEAR, SHEAR] = _FIRST_SHEAR, _SHEAR_DOUBT**2
     kalman.pivot, covariance[PIVOT, PIVOT] = _FIRST_PIVOT, _PIVOT_DOUBT**2
     covariance[CREEP, CREEP] = _CREEP_DOUBT**2
-    for i in range(ZEROS, ZEROS + 4):
-        covariance[i, i] = ZERO_DOUBT**2
+    for i in range(ZEROS, ZEROS + 8):
+        covariance[i, i] = _ZERO_DOUBT**2
     if not reading.has_base:
         moving = max(fastest - _SPEED_NOISE * body.pace, 0.0)
         weigh_rest(reading, moving / (_SWAY * body.time_scale), kalman)
@@ -260,8 +260,8 @@ def _correct(
     propagate_covariance(reading, kalman)
     for i, doubt in ((SHEAR, _SHEAR_DOUBT), (PIVOT, _PIVOT_DOUBT), (CREEP, _CREEP_DOUBT)):
         covariance[i, i] += max(doubt**2 - covariance[i, i], 0.0) * span / _GROUND_MEMORY
-    for i in range(ZEROS, ZEROS + 4):
-        covariance[i, i] += max(ZERO_DOUBT**2 - covariance[i, i], 0.0) * span / ZERO_MEMORY
+    for i in range(ZEROS, ZEROS + 8):
+        covariance[i, i] += max(_ZERO_DOUBT**2 - covariance[i, i], 0.0) * span / _ZERO_MEMORY
     # Feet that go on disagreeing in the same way are right: the floor moves, or the IMU is wrong.
     # So are those of a standing robot, at once, if they all do.
     memory = _DISAGREEMENT_MEMORY * body.time_scale
@@ -287,8 +287,6 @@ def _correct(
             _weigh_landing(leg, body, legs, contacts, terrain, kalman, estimate)
     absorb(kalman)
     kalman.shear, kalman.pivot = clip(kalman.shear, 0.0, _MOST_SHEAR), clip(kalman.pivot, 0.0, 1.0)
-    for leg in range(4):  # no more, so that what is asked of a drive stays within its range
-        kalman.zeros[leg] = clip(kalman.zeros[leg], -STOP_MARGIN, STOP_MARGIN)
 
 
 @kernel
@@ -312,7 +310,7 @@ def _unopposed_miss(
     Motors that cross their backlash together look the same, but only for as far as that goes.
     """
     stance, low, high, feet, opposed = estimate.stance, math.inf, -math.inf, 0, True
-    usual = _USUAL_DISAGREEMENT * body.pace + ZERO_DOUBT * norm(triple(kalman.velocity))
+    usual = _USUAL_DISAGREEMENT * body.pace + _ZERO_DOUBT * norm(triple(kalman.velocity))
     for leg in range(4):
         if stance.time[leg] > span / 4:
             miss = stance.miss[leg, axis] / stance.time[leg]
@@ -340,7 +338,7 @@ def _weigh_foot(
     estimate: Estimate,
 ) -> None:
     stance, time = estimate.stance, estimate.stance.time[leg]
-    noise = _STILL_FOOT * body.pace + ZERO_DOUBT * norm(triple(kalman.velocity))
+    noise = _STILL_FOOT * body.pace + _ZERO_DOUBT * norm(triple(kalman.velocity))
     unit = body.height / (body.weight / 2)
     doubt = _FIRMEST * unit * abs(stance.pressing[leg]) / time
     sideways = _SIDEWAYS_DOUBT * (doubt + abs(stance.sinking[leg]) / time)
@@ -354,7 +352,7 @@ def _weigh_foot(
         kalman.row[SHEAR] = stance.shearing[leg, axis] / time
         kalman.row[PIVOT] = stance.sweep[leg, axis] / time
         kalman.row[CREEP] = stance.creeping[leg] / time * (axis == 2)
-        kalman.row[ZEROS + leg] = -stance.skew[leg] / time * (axis == 2)
+        kalman.row[ZEROS + 4 + leg] = -stance.skew[leg] / time * (axis == 2)
         along = 1.0 * (axis == 0), 1.0 * (axis == 1), 1.0 * (axis == 2)
         for i, lever in enumerate(unrotate(reading.rotation, cross(along, row(legs.foot, leg)))):
             kalman.row[GYRO_BIAS + i] = lever

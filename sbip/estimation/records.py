@@ -22,7 +22,7 @@ from sbip_kernels.structs import (
 
 HISTORY = 128
 DRIVE_UNKNOWNS = 11
-FILTER_STATES = 26
+FILTER_STATES = 30
 MARKS = 24
 CELLS, POSES, OFFSETS = 128, 128, 11
 
@@ -110,14 +110,14 @@ class Legs(Struct):
     foot_velocity: FootVectors
     foot_spin: FootVectors
     inverse: Annotated[Array, 4, 3, 3]  # of each leg's Jacobian
+    axes: Annotated[Array, 12, 3]  # of each leg's joints
     lever: Annotated[Array, 12, 3]  # a foot's velocity per unit of each of its joints'
     skew: PerFoot  # its upward speed, per radian that its hip is further on than is read
     acceleration: FootVectors  # of (leg, n), as is the torque
     torque: FootVectors
     force: Vector  # that the whole robot's motion takes
     moment: Vector
-    axes: Matrix  # scratch, for the leg in hand
-    origins: Matrix
+    origins: Matrix  # scratch, for the leg in hand
 
 
 class DriveModel(Struct):
@@ -199,7 +199,8 @@ class BaseFilter(Struct):
     shear: float  # the ground's compliance sideways, over its normal one
     pivot: float  # the share of its depth in soil, above a foot, at which a buried leg turns
     creep: float  # how fast a stepping foot sinks beyond its ground's law, over the robot's speed
-    zeros: PerFoot  # what each hip reads beyond its angle, with its knee's share of the leg's lean
+    # What each leg's first two encoders read beyond their angles; the hip's has half of the knee's.
+    zeros: Annotated[Array, 2, 4]
     surface: PerFoot
     frame: Frame
     last_spin: Vector
@@ -257,15 +258,12 @@ class Payload(Struct):
     unexplained_moment: Vector
 
 
-class Abduction(Struct):
-    """What each leg's first encoder reads beyond its angle."""
+class Imbalance(Struct):
+    """The mean side force, yaw moment and forward force that the feet leave unexplained."""
 
-    zeros: PerFoot
-    known: Annotated[Array, 4, 4]  # the prior's covariance, less the present one
-    gain: PerFoot
-    span: float  # since the last correction, as are these means of the side force and yaw moment:
-    miss: Annotated[Array, 2]
-    effect: Annotated[Array, 2, 4]
+    span: float  # since the last correction
+    miss: Annotated[Array, 3]
+    effect: Annotated[Array, 3, 8]  # of each of the filter's zeros
 
 
 class GroundFit(Struct):

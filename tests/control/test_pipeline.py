@@ -59,6 +59,7 @@ def test_each_record_has_one_writer(planner):
     assert {s for s, names in written.items() if "kalman" in names} == {
         "read_sensors",
         "estimate_base",
+        "learn_zeros",
     }
     written = {stage: names - {"kalman"} for stage, names in written.items()}
     for stage, names in written.items():

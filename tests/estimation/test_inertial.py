@@ -17,7 +17,7 @@ def speed_after(ticks):
     for before, tick in zip([-1, *ticks], ticks, strict=False):
         seen.ticks, seen.time, seen.dt = seen.ticks + 1, tick * PERIOD, (tick - before) * PERIOD
         seen.accelerometer = 0, 0, GRAVITY + JERK * seen.time
-        read_sensors(r.body, seen, r.speeds, r.abduction, r.kalman, r.reading)
+        read_sensors(r.body, seen, r.speeds, r.kalman, r.reading)
     return r.kalman.velocity[2]
 
 
