@@ -152,7 +152,7 @@ def doubt_map(error: float, body: Body, relief: Relief) -> None:
 @kernel
 def _unsettle(shift: complex, body: Body, relief: Relief) -> None:
     """A map that has just been moved from there may be as far out still."""
-    doubt_map(math.hypot(relief.map_error, 2 * length(relief.seen.shift - shift)), body, relief)
+    doubt_map(math.hypot(relief.map_error, length(relief.seen.shift - shift)), body, relief)
 
 
 @kernel
