@@ -35,18 +35,30 @@ def knee_from_foot(leg: int, body: Body, ahead: float, above: float) -> complex:
 
 
 @kernel
-def _shin_room(place: complex, step: Step, body: Body, relief: Relief) -> float:
-    """How far the shin is from a riser on its knee's side, at the worse end of its stance."""
+def _knee_trapped(beyond: float, drop: float, step: Step, body: Body) -> float:
+    """How much further past an edge a hip must be, for the knee that swings round it to get by.
+
+    A leading hip has come half way down by then. A trailing one has been drawn all the way.
+    """
+    leads = inner(body.stance[step.leg] * step.heading, step.travel) > 0
+    above = max(body.standing_leg + body.foot_radius - drop / (1 + leads), 0.0)
+    square = body.straight_leg**2 / 4 - above * above
+    return max(math.sqrt(square) - beyond, 0.0) if square > 0 else 0.0
+
+
+@kernel
+def _shin_overlap(place: complex, step: Step, body: Body, relief: Relief) -> float:
+    """Of a riser on its knee's side, at the worse end of its stance and on the way down to it."""
     view, way = relief.seen, body.knee_way[step.leg] * step.heading
     height, slack, edge = seen_at(view, place), tolerance(body, relief), margin(body, relief)
-    distance = view.cell
+    distance, descends = view.cell, step.level > height + slack and inner(step.travel, way) < 0
     while not seen_at(view, place + distance * way) > height + slack:
         distance += view.cell
-        if distance > 2 / 3 * body.straight_leg:
-            return math.inf
+        if distance > (1.0 if descends else 2 / 3) * body.straight_leg:
+            return 0.0
     top = seen_at(view, place + (distance + view.cell) * way)
     if top - seen_at(view, place + (distance - edge) * way) < 2 * slack:  # it is a slope
-        return math.inf
+        return 0.0
     top = top if math.isfinite(top) else seen_at(view, place + distance * way)
 
     # At the landing, the hip is half way between the two footholds' heights.
@@ -58,7 +70,11 @@ def _shin_room(place: complex, step: Step, body: Body, relief: Relief) -> float:
     above = clip(above, least, math.sqrt(max(body.longest_leg**2 - ahead**2, least**2)))
     knee = knee_from_foot(step.leg, body, ahead, above)
     share = min((top - height) / max(knee.imag, 1e-3), 1.0)
-    return distance - share * (abs(knee.real) + overhang)
+    overlap = max(share * (abs(knee.real) + overhang) - distance, 0.0)
+    if descends:
+        beyond = distance - view.cell / 2 - inner(hip - place, way)
+        overlap += 2 * _knee_trapped(beyond, top - height, step, body)
+    return overlap
 
 
 @kernel
@@ -70,7 +86,7 @@ def _badness(place: complex, step: Step, body: Body, relief: Relief) -> float:
         return (_UNSOUND * unknown) ** 2
     uneven = max(unevenness(view, place, edge, unknown) - slack, 0.0)
     uneven += max(abs(height - step.level) - body.tallest_step - slack / 2, 0.0)
-    shin = max(-_shin_room(place, step, body, relief), 0.0)
+    shin = _shin_overlap(place, step, body, relief)
     forward = inner(place - step.hip + step.travel, direction(step.travel))
     too_far = max(forward - FURTHEST * body.longest_leg, 0.0)
     pit = riser = 0.0

@@ -34,6 +34,7 @@ from sbip_kernels.vectors import (
 _SOONEST = 0.12  # of the swing: a nearer goal would ask for any acceleration
 CROSSING = 0.27  # of the swing: a cubic has hardly moved by then, so it may start that early
 _FOLDED = 0.8  # of a folded leg, which reaches higher before its hip than under it
+_LOWERING = 0.8  # of the pace: the fastest that a hip comes down, for its foot to reach a step
 LEAST_DROP = 0.27  # of the height, below the hip: nearer, a leg cannot move its foot sideways
 
 
@@ -87,10 +88,7 @@ def move_swing(
             if relief.seen.cell > 0 and state == FootState.SWING:
                 plan_hurdles(leg, progress, left, carried, speed, body, ahead, relief, plan, swing)
         swing.committed[leg] |= progress > 1 - _SOONEST
-        foot = row(ahead.foot, leg)
-        sweep = body.swing_speed * norm(minus(foot, row(ahead.hip, leg))) / body.standing_leg
-        sweep /= 1 + swing.hurdles.planned[leg]  # over a step it also goes up and down
-        swing.needs[leg] = length(swing.target[leg] - flat(foot) - left * trunk) / sweep
+        swing.needs[leg] = _time_needed(leg, left * trunk, body, ahead, swing)
         swing.fold[leg] = body.folded_leg
 
         if swing.hurdles.planned[leg] and progress < 1 - _SOONEST:
@@ -113,6 +111,19 @@ def move_swing(
             _cross(leg, left, _SOONEST * duration, carried, body, ahead, stride, swing)
         if state == FootState.RETRYING and not swing.over[leg]:
             climb_riser(leg, progress, body, tuning, ahead, swing)
+
+
+@kernel
+def _time_needed(leg: int, carried: complex, body: Body, ahead: Ahead, swing: Swing) -> float:
+    """To sweep the way that the trunk does not carry the foot, and to bring a step within reach."""
+    foot, hip, target = row(ahead.foot, leg), row(ahead.hip, leg), swing.target[leg]
+    speed = body.swing_speed * norm(minus(foot, hip)) / body.standing_leg
+    sweeping = length(target - flat(foot) - carried) / speed
+    if not swing.hurdles.planned[leg]:
+        return sweeping
+    centre = target.real, target.imag, swing.landing_height[leg] + body.foot_radius
+    lowering = (norm(minus(centre, hip)) - body.longest_leg) / (_LOWERING * body.pace)
+    return max(2 * sweeping, lowering)  # over a step it also goes up and down
 
 
 @kernel

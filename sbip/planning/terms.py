@@ -114,14 +114,14 @@ def track_trunk(
     wanted = moved(row(horizon.velocity, k), (legs.real, legs.imag, 0.0), 1.0)
     dearer = _dearer(horizon)
     moving = dearer * weights.forward, dearer * weights.sideways, weights.vertical
-    tilting = dearer * weights.roll, weights.pitch, dearer * weights.yaw
+    tilting = weights.roll, weights.pitch, weights.yaw
     turning = weights.roll_rate, weights.pitch_rate, weights.yaw_rate
     for axis in range(3):
         way = ways[axis]
         take(way, rows, here + VELOCITY, -dot(way, wanted), program)
         cost(span * moving[axis] / body.pace**2, program)
         take(way, rows, here + ATTITUDE, 0.0, program)
-        cost(span * tilting[axis], program)
+        cost(span * dearer * tilting[axis], program)
         spin = spin_from(way, k, body, dynamics, horizon)
         take(spin, rows, here + MOMENTUM, -dot(way, triple(horizon.spin)), program)
         cost(span * turning[axis] * body.time_scale**2, program)

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from sbip.control.senses import new_records
 from sbip.planning.footholds import choose_foothold, knee_from_foot
 from sbip.planning.hurdles import along_hurdles, plan_hurdles, quintic, take_hurdles
+from sbip.planning.swing import _time_needed
 from tests.control.walking import robot
 from tests.estimation.test_view import seeing
 
@@ -43,6 +44,18 @@ def test_the_whole_region_keeps_a_foot_on_its_stone(x, y):
         rims = corners + r.body.foot_radius * way
         assert not stones(rims.real, rims.imag).any()
     assert abs(site - complex(x, y)) < 0.2
+
+
+@pytest.mark.parametrize(
+    ("leg", "drop", "hip", "descends"),
+    [(2, 0.24, 0.13, False), (2, 0.24, 0.22, True), (2, 0.1, 0.13, True), (0, 0.24, 0.13, True)],
+)
+def test_a_hind_foot_stays_on_its_step_until_its_knee_can_get_by_the_edge(leg, drop, hip, descends):
+    r, edge = seeing(lambda x, y: -drop * (x > 0.3)), 0.3
+    step, usual = r.planning.horizon.footholds.step, complex(edge + hip + 0.05)
+    step.leg, step.heading, step.hip, step.travel = leg, 1, usual, 0.05
+    site = choose_foothold(0, usual, 0.0, r.body, r.relief, r.planning.horizon.footholds)
+    assert (site.real > edge) == descends
 
 
 @pytest.mark.parametrize("name", ["go2", "anymal_c", "solo12"])
@@ -113,3 +126,14 @@ def test_soil_that_a_foot_wades_in_makes_no_step_of_a_slope(wading):
     r.ahead.heading, r.planning.plan.nodes, r.ahead.hip[0] = 1, 1, (0.1, 0, 0.3)
     plan_hurdles(0, 0.0, 0.25, 0j, 0.5, r.body, r.ahead, r.relief, r.planning.plan, swing)
     assert not swing.hurdles.planned[0]
+
+
+def test_a_swing_onto_a_step_out_of_reach_needs_the_time_for_its_hip_to_come_down():
+    r = seeing(lambda x, y: 0.0 * x)
+    swing, reach, needs = r.planning.swing, r.body.longest_leg + r.body.foot_radius, []
+    swing.hurdles.planned[0], r.ahead.foot[0, 2] = True, -0.2
+    for short in (-0.05, 0.0, 0.05, 0.1):
+        swing.landing_height[0] = -reach - short
+        needs.append(_time_needed(0, 0j, r.body, r.ahead, swing))
+    assert needs[:2] == pytest.approx([0, 0], abs=1e-12)
+    assert needs[3] == pytest.approx(2 * needs[2]) and needs[3] > 0.1 / r.body.pace
