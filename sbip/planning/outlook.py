@@ -206,9 +206,10 @@ def _walk_on(
                 obstacle = Obstacle.UNSEEN.value
     # Noise may break the line that a wall shows as, and leave only its shadow.
     was_wall = outlook.obstacle[leg] == Obstacle.WALL
-    if obstacle == Obstacle.UNSEEN and was_wall and abs(footing - outlook.room[leg]) < 2 * spacing:
+    is_there = abs(footing - outlook.last_foothold[leg]) < 2 * spacing
+    if obstacle == Obstacle.UNSEEN and was_wall and is_there:
         obstacle = Obstacle.WALL.value
     # A step that is too much only with the one before it is refused before that one.
     is_second = most < tallest + slack / 2 and obstacle != Obstacle.UNSEEN
     outlook.obstacle[leg], outlook.room[leg] = obstacle, before_step if is_second else footing
-    outlook.gropes[leg] = gropes
+    outlook.gropes[leg], outlook.last_foothold[leg] = gropes, footing

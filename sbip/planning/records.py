@@ -109,6 +109,7 @@ class Outlook(Struct):
     braking: float
     obstacle: Annotated[Integers, 4]
     room: PerFoot  # before that, from the foot's standing place
+    last_foothold: PerFoot  # likewise: it is beyond the room if the step before is refused too
     step: PerFoot  # the tallest that is near, up or down
     leap: PerFoot  # the longest stretch near with no foothold
     fastest: PerFoot  # for the steps
