@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import sbip
+from benchmarks import sight
 from sbip.planning.records import FootState
 from sbip.rising.modes import Mode
 from tests.control.walking import attitude, controller, robot, walk
@@ -71,6 +72,11 @@ def test_it_stops_before_what_it_cannot_cross_and_says_why(ground, words):
     assert not log.meta["outcome"]["fell"] and words in driver.status.warning
     assert 1.5 < log["foot_position"][..., 0].max() < 1.95
     assert np.abs(log["v"][-1, :2]).max() < 0.05
+
+
+def test_a_second_riser_that_noise_hides_now_and_then_is_still_refused():
+    case = sight.draw_case("go2", sight.TOO_MUCH["Stairs of 30 cm, up"], 10013, "sbip", True)
+    assert sight.attempt(case)["outcome"] == "refused"
 
 
 def test_tallest_step_is_the_most_that_it_takes():
