@@ -4,6 +4,7 @@ import math
 
 from sbip.core.tuning import Tuning
 from sbip.estimation.records import Ahead, Relief
+from sbip.estimation.support import LEVEL
 from sbip.planning.economy import STRONGEST
 from sbip.planning.gait import is_airborne
 from sbip.planning.records import Goal, Schedule, Stride, Swing
@@ -26,6 +27,7 @@ from sbip_kernels.vectors import (
     clip,
     cross,
     flat,
+    inner,
     length,
     minus,
     moved,
@@ -67,14 +69,25 @@ def speed_range(joint: int, angle: float, body: Body, paths: JointPaths) -> tupl
 
 
 @kernel
-def _below_hip(leg: int, foot: Triple, fold: float, body: Body) -> Triple:
+def _least_drop(leg: int, body: Body, ahead: Ahead, swing: Swing) -> float:
+    """Up a step the nose is raised, so a hind foot that trails meets its hip's level too soon."""
+    way = swing.hurdles.way[leg]
+    rises = swing.hurdles.planned[leg] and swing.surface[leg] > swing.rim[leg] + LEVEL * body.height
+    if not rises or inner(body.stance[leg] * ahead.heading, way) > 0:
+        return LEAST_DROP * body.height
+    behind = inner(flat(minus(row(ahead.hip, leg), row(swing.position, leg))), way)
+    return LEAST_DROP * (body.height - clip(2.5 * behind, 0.0, body.height / 2))
+
+
+@kernel
+def _below_hip(leg: int, foot: Triple, fold: float, least_drop: float, body: Body) -> Triple:
     """A foot's place in the base frame, moved to where the leg can work.
 
     A leg's plane is offset from its first joint. So a foot that is raised inboard meets the hip's
     level early, and from there its joints would flip the leg over. Swung outward, it rises further.
     """
     side, ahead = row(body.links.origin, 1 + 3 * leg), foot[0] - body.hip[leg, 0]
-    drop = max((LEAST_DROP * body.height) ** 2, body.shortest_leg**2 - ahead * ahead)
+    drop = max(least_drop**2, body.shortest_leg**2 - ahead * ahead)
     in_time = fold**2 - body.shortest_leg**2  # a slow knee does not fold all the way
     below = max(side[2] - foot[2], math.sqrt(max(drop / 9, in_time)))
     out, least = foot[1] - side[1], body.leg_offset**2 + drop - below * below
@@ -131,7 +144,8 @@ def aim_joints(
         if schedule.progress[leg] > 0.5 and not swing.hurdles.planned[leg]:
             centre = _within_reach(centre, row(ahead.hip, leg), body)
         arm = minus(centre, triple(ahead.position))
-        foot = _below_hip(leg, unrotate(rotation, arm), swing.fold[leg], body)
+        drop = _least_drop(leg, body, ahead, swing)
+        foot = _below_hip(leg, unrotate(rotation, arm), swing.fold[leg], drop, body)
         lower, upper = of_leg(body.lower, 0, leg, body), of_leg(body.upper, 0, leg, body)
         angles = step_towards(leg, foot, row(paths.on_path, leg), lower, upper, body)
         _, jacobian, axes = place_leg(body.links, leg, angles)

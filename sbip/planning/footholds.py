@@ -18,6 +18,7 @@ from sbip_kernels.vectors import clip, direction, inner, length
 # Of the standing height:
 _PATCH = 0.33  # ground that is good this far is taken to go on
 _SWINGING_KNEE = 0.25  # how much further a knee sticks out on the way down than once it stands
+_RISING = 0.7  # time scales, from a foot's lift-off until it is above a step
 # The cost of each, per unit of its length:
 _CLIMB = 0.3  # a change of level
 _INWARD = 1.5  # a move towards the other two feet, which shortens the base that it pitches on
@@ -78,6 +79,23 @@ def _shin_overlap(place: complex, step: Step, body: Body, relief: Relief) -> flo
 
 
 @kernel
+def _cramped(place: complex, step: Step, body: Body, relief: Relief) -> float:
+    """A foot needs room to roll, and to rise out of a corner while the trunk carries it on."""
+    view, slack, edge = relief.seen, 2 * tolerance(body, relief), margin(body, relief)
+    height, riser = seen_at(view, place), 0.0
+    for way in (1 + 0j, 1j, -1 + 0j, -1j):
+        rise = seen_at(view, place + 2.2 * edge * way * step.heading) - height
+        rise = rise if math.isfinite(rise) else height - step.level  # a flight may go on unseen
+        riser = max(riser, rise - slack)
+    cost = min(_AWKWARD * riser, FURTHEST * body.longest_leg)
+    for share in (1 / 4, 1.0):
+        carried = edge + share * _RISING * body.time_scale * step.speed
+        riser = seen_at(view, place + carried * direction(step.travel)) - height - slack
+        cost += step.speed / body.pace * min(_AWKWARD * riser, body.height) if riser > 0 else 0.0
+    return cost
+
+
+@kernel
 def _badness(place: complex, step: Step, body: Body, relief: Relief) -> float:
     """Zero on ground that is even, within reach, in the open and clear of the shin."""
     view, slack, edge = relief.seen, tolerance(body, relief), margin(body, relief)
@@ -89,16 +107,15 @@ def _badness(place: complex, step: Step, body: Body, relief: Relief) -> float:
     shin = _shin_overlap(place, step, body, relief)
     forward = inner(place - step.hip + step.travel, direction(step.travel))
     too_far = max(forward - FURTHEST * body.longest_leg, 0.0)
-    pit = riser = 0.0
+    too_far += max(height - step.level - step.tallest, 0.0)
+    pit = 0.0
     for way in (step.heading, 1j * step.heading):
         ahead = behind = 0.0
         for share in (1 / 3, 2 / 3, 1.0):
             ahead = max(ahead, seen_at(view, place + share * body.height * way) - height)
             behind = max(behind, seen_at(view, place - share * body.height * way) - height)
         pit = max(pit, min(ahead, behind) - slack)
-        for side in (-2.2, 2.2):  # a foot needs room to roll, and to rise out of a corner
-            riser = max(riser, seen_at(view, place + side * edge * way) - height - 2 * slack)
-    cramped = min(_AWKWARD * riser, FURTHEST * body.longest_leg)
+    cramped = _cramped(place, step, body, relief)
     return (_UNSOUND * uneven) ** 2 + _AWKWARD**2 * (shin**2 + too_far**2 + pit**2) + cramped**2
 
 

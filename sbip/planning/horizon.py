@@ -12,6 +12,7 @@ from sbip.estimation.relief import height_at
 from sbip.estimation.support import LEVEL, level_of
 from sbip.estimation.view import seen_at
 from sbip.planning.clock import due_load, is_standing, steps_in, strides_in, support, time_for
+from sbip.planning.flights import tallest_stride
 from sbip.planning.footholds import choose_foothold, leave_free
 from sbip.planning.gait import is_airborne
 from sbip.planning.goal import GRIP_SHARE, RIPPLE
@@ -222,6 +223,7 @@ def _place_feet(
         stance = body.stance[leg]
         stance = complex(stance.real * math.cos(trunk.tilt[1]), stance.imag * stride.track)
         step.leg, step.level, step.gropes = leg, level_of(leg, relief), outlook.gropes[leg] != 0
+        step.tallest, step.speed = tallest_stride(leg, body, outlook), length(goal.limited_velocity)
         for landing in range(LANDINGS):
             at = LANDINGS * leg + landing
             middle, k = horizon.landing_time[at] + half_contact, 0

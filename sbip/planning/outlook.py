@@ -18,6 +18,7 @@ from sbip.estimation.support import (
     unevenness,
 )
 from sbip.estimation.view import seen_at
+from sbip.planning.flights import flight_speed
 from sbip.planning.goal import GRIP_SHARE
 from sbip.planning.records import Headway, Obstacle, Outlook, Sounding
 from sbip.planning.sounding import WITHIN_REACH
@@ -29,7 +30,6 @@ from sbip_kernels.vectors import blend, clip, direction, flat, inner, length, to
 _FOOTING = 0.3  # unevenness on which a foot can still stand
 _SHORT = 0.5  # how far before an obstacle the robot stops
 _TWO_STEPS = 1.6  # tallest steps: what the front and the hind feet can take at once
-_DESCENDING = 0.75  # of the speed upward: faster, a front foot is left on the step above its hip's
 _CRAWL = 0.1  # of the pace
 
 
@@ -56,12 +56,13 @@ def look_out(
     bend = clip(headway.asked[2] / max(length(asked), 1e-9), -1 / body.height, 1 / body.height)
     _walk_on(turn, far, bend, body, ahead, terrain, relief, sounding, outlook)
 
-    refusal, least = Obstacle.NONE.value, math.inf
+    refusal, least, stepped = Obstacle.NONE.value, math.inf, False
     for leg in range(4):
         obstacle = outlook.obstacle[leg]
         room = outlook.room[leg] - _SHORT * body.height
         allowed = math.inf
         if obstacle == Obstacle.UNSEEN:
+            room += 1.5 * outlook.step[leg]  # a tread comes into view as the one before is climbed
             allowed = _approach(_CRAWL * body.pace, room - WITHIN_REACH * body.height, outlook)
             if outlook.room[leg] < least:
                 least, outlook.nearest = outlook.room[leg], leg
@@ -69,6 +70,8 @@ def look_out(
             room -= body.overhang + _SHORT * body.height * (outlook.refusal != Obstacle.NONE)
             allowed, refusal = _approach(0.0, room, outlook), obstacle if room <= 0 else refusal
         outlook.speed = min(outlook.speed, outlook.fastest[leg], allowed)
+        stepped |= outlook.fastest[leg] < math.inf
+    outlook.tread *= stepped
     way = outlook.way * ahead.heading
     outlook.waits = asked != 0 and least < (1 + outlook.waits) * WITHIN_REACH * body.height
     if outlook.waits and _was_sounded(outlook.nearest, way, body, terrain, sounding):
@@ -174,6 +177,7 @@ def _walk_on(
     longest = body.longest_leap - spacing * (outlook.refusal != Obstacle.NONE)
     obstacle, sunk, last_step, most = Obstacle.NONE.value, False, 0.0, tallest
     outlook.step[leg], outlook.leap[leg], outlook.fastest[leg] = 0.0, 0.0, math.inf
+    steps, rising, after_step = 0, False, 0.0
     while gone < far and obstacle == Obstacle.NONE:
         gone, place = gone + spacing, place + spacing * way
         way *= cmath.rect(1.0, bend * spacing)
@@ -190,13 +194,21 @@ def _walk_on(
         elif math.isfinite(found):
             rise, is_near = abs(found - level), footing < 1.2 * body.height
             if rise > slack and (uneven > slack or gap > 1.5 * spacing):
-                speed = body.climbing / rise * (_DESCENDING if found < level else 1.0)
+                if steps == 1 and rising == (found > level):
+                    gain = blend(4 * ahead.dt, body.time_scale) if outlook.tread > 0 else 1.0
+                    treads = max(round(abs(found - after_step) / rise), 1)  # a step may be missed
+                    outlook.tread += gain * ((footing - before_step) / treads - outlook.tread)
+                steps, rising, after_step = steps + 1, found > level, found
+                last_step, before_step = rise, footing
+                rise *= min(body.height / (2 * gap), 1.0) if rising else 1.0  # over unseen treads
+                speed = flight_speed(rise, rising, outlook.tread, body)
                 speed = _approach(speed, footing - body.height, outlook)
                 outlook.fastest[leg] = min(outlook.fastest[leg], speed)
                 outlook.step[leg] = max(outlook.step[leg], rise * is_near)
-                last_step, before_step = rise, footing
             if is_near and math.isfinite(level) and gap > 2.5 * spacing:
-                outlook.leap[leg] = max(outlook.leap[leg], gap)
+                # A tread that is above the sensor is no gap. Beyond a lone ledge, a foot does leap.
+                hidden = 2 * rise * (found > level and outlook.tread > 0)
+                outlook.leap[leg] = max(outlook.leap[leg], gap - hidden)
             footing, level, sunk = gone, found, False
         elif math.isnan(level):
             footing = gone

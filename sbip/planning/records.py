@@ -111,6 +111,7 @@ class Outlook(Struct):
     room: PerFoot  # before that, from the foot's standing place
     last_foothold: PerFoot  # likewise: it is beyond the room if the step before is refused too
     step: PerFoot  # the tallest that is near, up or down
+    tread: float  # from one step of a flight to the next; zero if there is no flight
     leap: PerFoot  # the longest stretch near with no foothold
     fastest: PerFoot  # for the steps
     gropes: FootFlags  # it may land on unknown ground
@@ -253,6 +254,8 @@ class Step(Struct):
     leg: int
     heading: complex
     level: float  # the seen height that the foot comes from
+    tallest: float  # how far it may climb at no cost
+    speed: float  # of the trunk
     hip: complex  # in mid-stance
     travel: complex  # from there to the lift-off
     aimed: complex  # where the foot was last meant to land

@@ -8,6 +8,7 @@ from sbip.estimation.records import Ahead, DriveModel, Relief, Terrain
 from sbip.estimation.relief import DEVIATIONS, PLAY
 from sbip.estimation.support import LEVEL
 from sbip.planning.economy import CARRIED, Shape, loaded_leg, weigh_stride
+from sbip.planning.flights import longest_period
 from sbip.planning.goal import STILL
 from sbip.planning.records import FootState, Goal, Orders, Outlook, Schedule, Stride
 from sbip.robot.body import Body
@@ -32,6 +33,7 @@ _CRAWL = 0.24  # of the pace: going slower eases nothing
 _GROPING = 0.35  # of the pace: where any step may meet a riser, a retry must end before the next
 _LOWEST = 0.9  # of the tallest stance
 _MOST_FLIGHT = 0.7  # the latest landing of a trot, as a share of the stride
+_STEP_BEARING = 0.14  # and how much sooner it is, on steps as tall as the robot
 _WIDEST = 1.25  # of the standing track
 _STEP_MISS = 0.1  # of a seen step: how far from its plan the trunk may be while it takes that
 
@@ -67,8 +69,10 @@ def choose_stride(
             stride.shape[i] = stride.fastest[i] = math.log(value)
         stride.feasible_speed = body.pace
     most = _ADAPTING * min(elapsed / body.time_scale, 0.1)
+    in_step = longest_period(goal.hip_speed + goal.error, body, outlook)
+    slowest = max(math.log(in_step), stride.shape[0] - most)
     for _ in range(40 if first else 1):
-        _descend(1.0, most, speed, body, tuning, orders, stride, stride.shape)
+        _descend(1.0, most, speed, slowest, body, tuning, orders, stride, stride.shape)
         _find_top_speed(most, body, tuning, orders, stride)
     riser = max(DEVIATIONS * relief.doubt - LEVEL * body.height, 1e-9)
     blind = _GROPING * body.pace * math.sqrt((tuning.high_step - LEVEL * body.height / 2) / riser)
@@ -119,7 +123,7 @@ def _find_top_speed(
 ) -> None:
     """One step towards the speed that strains the easiest stride to the limit."""
     speed = stride.feasible_speed
-    _descend(0.0, most, speed, body, tuning, orders, stride, stride.fastest)
+    _descend(0.0, most, speed, math.inf, body, tuning, orders, stride, stride.fastest)
     haste = weigh_stride(body, tuning, stride, speed, _shape(stride.fastest, -1, 0.0))[2]
     change = clip(-math.log(max(haste, 1e-9)) / 8, -most, most)
     stride.feasible_speed = max(speed * math.exp(change), _CRAWL * body.pace)
@@ -199,13 +203,20 @@ def _descend(
     thrift: float,
     most: float,
     speed: float,
+    slowest: float,
     body: Body,
     tuning: Tuning,
     orders: Orders,
     stride: Stride,
     logs: Array,
 ) -> None:
-    """One Newton step in each of a shape's logarithms. With no `thrift`, only the strain counts."""
+    """One Newton step in each of a shape's logarithms. With no `thrift`, only the strain counts.
+
+    `slowest` bounds the period's.
+    """
+    # On steps, the feet must also lift the trunk, and so stay down for longer.
+    latest = max(_MOST_FLIGHT - _STEP_BEARING * stride.step / body.height, 0.5)
+    latest = latest if orders.landing == 0.5 else orders.landing
     for which in range(4):
         slope = curvature = 0.0
         for probe in (-1, 0, 1):
@@ -215,9 +226,9 @@ def _descend(
             cost = thrift * power + strain * body.weight * body.pace
             slope, curvature = slope + probe * cost / 2, curvature + (3 * abs(probe) - 2) * cost
         logs[which] -= clip(_PROBE * slope / max(curvature, 1e-12), -most, most)
+        logs[0] = min(logs[0], slowest)
         if tuning.stride_period > 0:
             logs[0] = math.log(tuning.stride_period)
-        latest = _MOST_FLIGHT if orders.landing == 0.5 else orders.landing
         logs[1] = clip(logs[1], math.log(orders.landing), math.log(latest))
         landing = math.exp(logs[1])
         longest = logs[0] + math.log(min(landing, 1 - landing) / 2)
