@@ -7,7 +7,7 @@ from sbip.estimation.records import Ahead, Relief
 from sbip.estimation.support import LEVEL
 from sbip.planning.economy import STRONGEST
 from sbip.planning.gait import is_airborne
-from sbip.planning.records import Goal, Schedule, Stride, Swing
+from sbip.planning.records import Goal, Outlook, Schedule, Stride, Swing
 from sbip.planning.swing import CROSSING, LEAST_DROP
 from sbip.robot.body import Body
 from sbip.robot.envelope import EMERGENCY_SPEED
@@ -43,6 +43,7 @@ from wbc.records import Dynamics
 BRAKING_TIME = 0.05  # time scales in which a joint meets its speed limit
 _HURRY = 0.75  # of a knee's spare speed: a late drive overshoots by the rest
 _DIRE = 0.2  # of the height: a surprise, or a time scale's error, for which joints give their all
+_INWARD = 0.45  # rad, of a leg towards the belly as it takes a step
 
 
 class JointPaths(Struct):
@@ -69,10 +70,10 @@ def speed_range(joint: int, angle: float, body: Body, paths: JointPaths) -> tupl
 
 
 @kernel
-def _least_drop(leg: int, body: Body, ahead: Ahead, swing: Swing) -> float:
-    """Up a step the nose is raised, so a hind foot that trails meets its hip's level too soon."""
-    way = swing.hurdles.way[leg]
-    rises = swing.hurdles.planned[leg] and swing.surface[leg] > swing.rim[leg] + LEVEL * body.height
+def _least_drop(leg: int, body: Body, ahead: Ahead, outlook: Outlook, swing: Swing) -> float:
+    """Up a flight the nose is raised, so a hind foot that trails meets its hip's level too soon."""
+    way, on_flight = swing.hurdles.way[leg], swing.hurdles.planned[leg] and outlook.tread > 0
+    rises = on_flight and swing.surface[leg] > swing.rim[leg] + LEVEL * body.height
     if not rises or inner(body.stance[leg] * ahead.heading, way) > 0:
         return LEAST_DROP * body.height
     behind = inner(flat(minus(row(ahead.hip, leg), row(swing.position, leg))), way)
@@ -80,7 +81,7 @@ def _least_drop(leg: int, body: Body, ahead: Ahead, swing: Swing) -> float:
 
 
 @kernel
-def _below_hip(leg: int, foot: Triple, fold: float, least_drop: float, body: Body) -> Triple:
+def _below_hip(leg: int, foot: Triple, least_drop: float, body: Body, swing: Swing) -> Triple:
     """A foot's place in the base frame, moved to where the leg can work.
 
     A leg's plane is offset from its first joint. So a foot that is raised inboard meets the hip's
@@ -88,11 +89,15 @@ def _below_hip(leg: int, foot: Triple, fold: float, least_drop: float, body: Bod
     """
     side, ahead = row(body.links.origin, 1 + 3 * leg), foot[0] - body.hip[leg, 0]
     drop = max(least_drop**2, body.shortest_leg**2 - ahead * ahead)
-    in_time = fold**2 - body.shortest_leg**2  # a slow knee does not fold all the way
+    in_time = swing.fold[leg] ** 2 - body.shortest_leg**2  # a slow knee does not fold all the way
     below = max(side[2] - foot[2], math.sqrt(max(drop / 9, in_time)))
     out, least = foot[1] - side[1], body.leg_offset**2 + drop - below * below
+    outward = math.copysign(1.0, body.stance[leg].imag)
+    if swing.hurdles.planned[leg]:  # so high, a little inboard is past the first joint's range
+        inmost = (abs(body.leg_offset) - below * math.sin(_INWARD)) / math.cos(_INWARD)
+        out = outward * max(outward * out, inmost)
     if out * out < least:
-        out = math.copysign(math.sqrt(least), body.stance[leg].imag)
+        out = outward * math.sqrt(least)
     return foot[0], side[1] + out, side[2] - below
 
 
@@ -126,6 +131,7 @@ def aim_joints(
     ahead: Ahead,
     relief: Relief,
     goal: Goal,
+    outlook: Outlook,
     stride: Stride,
     schedule: Schedule,
     swing: Swing,
@@ -144,8 +150,8 @@ def aim_joints(
         if schedule.progress[leg] > 0.5 and not swing.hurdles.planned[leg]:
             centre = _within_reach(centre, row(ahead.hip, leg), body)
         arm = minus(centre, triple(ahead.position))
-        drop = _least_drop(leg, body, ahead, swing)
-        foot = _below_hip(leg, unrotate(rotation, arm), swing.fold[leg], drop, body)
+        drop = _least_drop(leg, body, ahead, outlook, swing)
+        foot = _below_hip(leg, unrotate(rotation, arm), drop, body, swing)
         lower, upper = of_leg(body.lower, 0, leg, body), of_leg(body.upper, 0, leg, body)
         angles = step_towards(leg, foot, row(paths.on_path, leg), lower, upper, body)
         _, jacobian, axes = place_leg(body.links, leg, angles)

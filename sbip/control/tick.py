@@ -142,8 +142,8 @@ def request_motion(r: Records) -> None:
     follow_plan(body, r.ahead, p.plan, p.setpoint)
     expect(body, tuning, r.drives, r.estimate, r.terrain, r.relief, p.stride, p.schedule, p.swing,
            p.setpoint, r.result, r.expectation)
-    aim_joints(body, tuning, r.dynamics, r.ahead, r.relief, p.goal, p.stride, p.schedule, p.swing,
-               r.paths)
+    aim_joints(body, tuning, r.dynamics, r.ahead, r.relief, p.goal, p.outlook, p.stride, p.schedule,
+               p.swing, r.paths)
     track(body, tuning, r.orders, r.dynamics, r.ahead, r.terrain, r.relief, p.schedule, r.paths,
           p.setpoint, r.result.torque, r.demand)
 

@@ -21,7 +21,7 @@ THIGH = SHANK = 0.213  # Go2's
 
 def aim(r):
     p, known = r.planning, (r.body, r.tuning, r.dynamics, r.ahead, r.relief)
-    aim_joints(*known, p.goal, p.stride, p.schedule, p.swing, r.paths)
+    aim_joints(*known, p.goal, p.outlook, p.stride, p.schedule, p.swing, r.paths)
 
 
 def in_mid_swing(quadruped, leg):
