@@ -69,6 +69,19 @@ def test_a_foot_that_is_raised_inboard_does_not_flip_its_leg(leg, inboard, ahead
     assert r.paths.on_path[leg] == pytest.approx(standing, abs=0.01)
 
 
+@settings(max_examples=20, deadline=None, derandomize=True)
+@given(leg=st.integers(0, 3), inboard=st.floats(0.08, 0.2), rise=st.floats(0.1, 0.2))
+def test_a_leg_that_takes_a_step_keeps_out_from_under_the_belly(leg, inboard, rise):
+    go2 = robot("go2")
+    r, foot = in_mid_swing(go2, leg)
+    swing, outward = r.planning.swing, np.sign(foot[1])
+    swing.hurdles.planned[leg] = True
+    for share in np.linspace(0, 1, 40):
+        swing.position[leg] = foot + share * np.array([0, -outward * inboard, rise])
+        aim(r)
+        assert outward * r.paths.on_path[leg, 0] > -0.5
+
+
 @pytest.mark.parametrize("leg", [0, 3])
 def test_the_hip_points_a_leg_whose_knee_is_late_at_its_path(leg):
     anymal = robot("anymal_c")

@@ -49,6 +49,13 @@ def test_it_takes_stairs_and_kicks_no_riser(rise):
     assert kicks(log) == 0
 
 
+@pytest.mark.parametrize(("way", "least"), [("up", 0.8), ("down", 0.65)])
+def test_it_keeps_most_of_its_speed_on_a_flight(way, least):
+    course = sight.COURSES[f"Stairs of 17 cm at 1 m/s, {way}"]
+    result = sight.attempt(sight.draw_case("go2", course, 0, "sbip", True))
+    assert result["outcome"] == "crossed" and not result["kicks"] and result["speed"] > least
+
+
 def test_down_a_ledge_beyond_its_reach_it_does_not_lurch_towards_the_foot():
     ledge = {"steps": [{"x_min": 0.8, "height": -0.32}]}
     logs = [walk(seeing(6, ledge, seed=seed)) for seed in range(3)]
