@@ -43,7 +43,7 @@ from wbc.records import Dynamics
 BRAKING_TIME = 0.05  # time scales in which a joint meets its speed limit
 _HURRY = 0.75  # of a knee's spare speed: a late drive overshoots by the rest
 _DIRE = 0.2  # of the height: a surprise, or a time scale's error, for which joints give their all
-_INWARD = 0.45  # rad, of a leg towards the belly as it takes a step
+_INWARD = 0.45  # rad, of a leg towards the belly as it climbs: a late drive goes further
 
 
 class JointPaths(Struct):
@@ -70,11 +70,16 @@ def speed_range(joint: int, angle: float, body: Body, paths: JointPaths) -> tupl
 
 
 @kernel
+def _climbs(leg: int, body: Body, swing: Swing) -> bool:
+    rises = swing.surface[leg] > swing.rim[leg] + LEVEL * body.height
+    return bool(swing.hurdles.planned[leg] and rises)
+
+
+@kernel
 def _least_drop(leg: int, body: Body, ahead: Ahead, outlook: Outlook, swing: Swing) -> float:
     """Up a flight the nose is raised, so a hind foot that trails meets its hip's level too soon."""
-    way, on_flight = swing.hurdles.way[leg], swing.hurdles.planned[leg] and outlook.tread > 0
-    rises = on_flight and swing.surface[leg] > swing.rim[leg] + LEVEL * body.height
-    if not rises or inner(body.stance[leg] * ahead.heading, way) > 0:
+    way, on_flight = swing.hurdles.way[leg], outlook.tread > 0 and _climbs(leg, body, swing)
+    if not on_flight or inner(body.stance[leg] * ahead.heading, way) > 0:
         return LEAST_DROP * body.height
     behind = inner(flat(minus(row(ahead.hip, leg), row(swing.position, leg))), way)
     return LEAST_DROP * (body.height - clip(2.5 * behind, 0.0, body.height / 2))
@@ -93,7 +98,7 @@ def _below_hip(leg: int, foot: Triple, least_drop: float, body: Body, swing: Swi
     below = max(side[2] - foot[2], math.sqrt(max(drop / 9, in_time)))
     out, least = foot[1] - side[1], body.leg_offset**2 + drop - below * below
     outward = math.copysign(1.0, body.stance[leg].imag)
-    if swing.hurdles.planned[leg]:  # so high, a little inboard is past the first joint's range
+    if _climbs(leg, body, swing):  # so high, a little inboard is past the first joint's range
         inmost = (abs(body.leg_offset) - below * math.sin(_INWARD)) / math.cos(_INWARD)
         out = outward * max(outward * out, inmost)
     if out * out < least:

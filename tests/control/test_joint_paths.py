@@ -71,11 +71,11 @@ def test_a_foot_that_is_raised_inboard_does_not_flip_its_leg(leg, inboard, ahead
 
 @settings(max_examples=20, deadline=None, derandomize=True)
 @given(leg=st.integers(0, 3), inboard=st.floats(0.08, 0.2), rise=st.floats(0.1, 0.2))
-def test_a_leg_that_takes_a_step_keeps_out_from_under_the_belly(leg, inboard, rise):
+def test_a_leg_that_climbs_keeps_out_from_under_the_belly(leg, inboard, rise):
     go2 = robot("go2")
     r, foot = in_mid_swing(go2, leg)
     swing, outward = r.planning.swing, np.sign(foot[1])
-    swing.hurdles.planned[leg] = True
+    swing.hurdles.planned[leg], swing.surface[leg] = True, rise
     for share in np.linspace(0, 1, 40):
         swing.position[leg] = foot + share * np.array([0, -outward * inboard, rise])
         aim(r)
