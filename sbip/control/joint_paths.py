@@ -169,6 +169,9 @@ def aim_joints(
         # would leave all the robot's roll to the trunk, which is light.
         carried = add(triple(ahead.velocity), cross((0.0, 0.0, ahead.spin[2]), arm))
         motion = unrotate(rotation, minus(row(swing.velocity, leg), carried))
+        if _climbs(leg, body, swing):  # speeds that went on past the bounds would flip the leg
+            soon = _below_hip(leg, moved(unrotate(rotation, arm), motion, time), drop, body, swing)
+            motion = times(1 / time, minus(soon, foot))
         speeds = follow(jacobian, motion, slowest, fastest, body)
         wanted = minus(
             unrotate(rotation, row(swing.acceleration, leg)), foot_drift(jacobian, axes, speeds)

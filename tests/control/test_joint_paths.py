@@ -82,6 +82,19 @@ def test_a_leg_that_climbs_keeps_out_from_under_the_belly(leg, inboard, rise):
         assert outward * r.paths.on_path[leg, 0] > -0.5
 
 
+@pytest.mark.parametrize(("rise", "share"), [(0.05, 1), (0.4, 0)])
+def test_a_climbing_foot_that_is_held_below_its_hip_is_asked_for_no_speed(rise, share):
+    r, foot = in_mid_swing(robot("go2"), 2)
+    swing = r.planning.swing
+    swing.hurdles.planned[2], swing.surface[2], swing.velocity[2] = True, 0.24, (0, 0, 0.5)
+    for height in np.linspace(0, rise, 40):
+        swing.position[2] = foot + np.array([0, 0, height])
+        r.dynamics.q[7 + r.body.leg_joints[2]] = r.paths.on_path[2]
+        aim(r)
+    jacobian = np.array(place_leg(r.body.links, 2, tuple(r.paths.on_path[2]))[1])
+    assert r.paths.speeds[2] @ jacobian == pytest.approx([0, 0, 0.5 * share], abs=0.02)
+
+
 @pytest.mark.parametrize("leg", [0, 3])
 def test_the_hip_points_a_leg_whose_knee_is_late_at_its_path(leg):
     anymal = robot("anymal_c")
