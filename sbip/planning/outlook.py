@@ -201,7 +201,8 @@ def _walk_on(
                 steps, rising, after_step = steps + 1, found > level, found
                 last_step, before_step = rise, footing
                 rise *= min(body.height / (2 * gap), 1.0) if rising else 1.0  # over unseen treads
-                speed = flight_speed(rise, rising, outlook.tread, body)
+                limit = upward if rising else body.tallest_step
+                speed = flight_speed(rise, rising, outlook.tread, limit, body)
                 speed = _approach(speed, footing - body.height, outlook)
                 outlook.fastest[leg] = min(outlook.fastest[leg], speed)
                 outlook.step[leg] = max(outlook.step[leg], rise * is_near)

@@ -52,9 +52,9 @@ def test_a_bench_that_is_stepped_on_and_off_is_no_flight():
 )
 def test_taller_steps_and_descents_are_never_faster(name, share, tread):
     body = new_records(robot(name), None, 500, None).body
-    rise = share * body.tallest_step
-    up, down = (flight_speed(rise, rising, tread, body) for rising in (True, False))
-    assert 0 < down < up and flight_speed(1.05 * rise, True, tread, body) <= up
+    rise, limits = share * body.tallest_step, (body.tallest_step, body)
+    up, down = (flight_speed(rise, rising, tread, *limits) for rising in (True, False))
+    assert 0 < down < up and flight_speed(1.05 * rise, True, tread, *limits) <= up
 
 
 @pytest.mark.parametrize(("rise", "treads"), [(0.2, 1), (0.08, 2)])
