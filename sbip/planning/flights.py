@@ -15,7 +15,7 @@ _DESCENDING = 0.75  # of the speed upward: faster, the trunk outruns the front f
 @kernel
 def flight_speed(rise: float, rising: bool, tread: float, tallest: float, body: Body) -> float:
     """A step that may come anywhere in a stride is taken slowly. With a `tread` to each stride,
-    it is a matter of how soon a foot can rise, and of the range that the legs have left."""
+    it is a matter of how soon a foot can rise, and of the range left up to the `tallest`."""
     period = max(_QUICKEST * body.time_scale, 4 * rise / body.lift_speed)
     in_step = min(tread / period, _SPARE * body.pace * (tallest / rise - 1))
     return max(body.climbing / rise, in_step) * (1.0 if rising else _DESCENDING)

@@ -69,8 +69,7 @@ def choose_stride(
             stride.shape[i] = stride.fastest[i] = math.log(value)
         stride.feasible_speed = body.pace
     most = _ADAPTING * min(elapsed / body.time_scale, 0.1)
-    in_step = longest_period(goal.hip_speed + goal.error, body, outlook)
-    slowest = max(math.log(in_step), stride.shape[0] - most)
+    slowest = max(math.log(longest_period(goal.hip_speed, body, outlook)), stride.shape[0] - most)
     for _ in range(40 if first else 1):
         _descend(1.0, most, speed, slowest, body, tuning, orders, stride, stride.shape)
         _find_top_speed(most, body, tuning, orders, stride)
