@@ -43,6 +43,7 @@ from sbip.estimation.records import (
 from sbip.robot.body import Body
 from sbip_kernels.compiled import kernel
 from sbip_kernels.vectors import (
+    Triple,
     add,
     blend,
     clip,
@@ -266,13 +267,15 @@ def _correct(
     # So are those of a standing robot, at once, if they all do.
     memory = _DISAGREEMENT_MEMORY * body.time_scale
     for axis in range(3):
+        along = _along(axis, estimate)
         excess = max(abs(estimate.disagreement[axis]) - _USUAL_DISAGREEMENT * body.pace, 0.0)
-        lasting, common = excess**2 * span / memory, _common_miss(axis, body, stance) ** 2
+        lasting, common = excess**2 * span / memory, _common_miss(along, body, stance) ** 2
         if axis < 2:
             common += _unopposed_miss(axis, span, body, kalman, estimate) ** 2
-        covariance[VELOCITY + axis, VELOCITY + axis] += lasting + common
-        for i in range(3):
-            share = (reading.rotation[axis, i] / memory) ** 2
+        for i, felt in enumerate(unrotate(reading.rotation, along)):
+            for j in range(3):
+                covariance[VELOCITY + i, VELOCITY + j] += (lasting + common) * along[i] * along[j]
+            share = (felt / memory) ** 2
             covariance[ACCELEROMETER_BIAS + i, ACCELEROMETER_BIAS + i] += share * (lasting + common)
 
     weigh_reported_attitude(span, seen, reading, kalman)
@@ -290,12 +293,19 @@ def _correct(
 
 
 @kernel
-def _common_miss(axis: int, body: Body, stance: Stance) -> float:
+def _along(axis: int, estimate: Estimate) -> Triple:
+    """Forward, left or up: outliers sought along the world's axes would vary with the heading."""
+    way = estimate.heading * (1j if axis else 1 + 0j)
+    return (way.real, way.imag, 0.0) if axis < 2 else (0.0, 0.0, 1.0)
+
+
+@kernel
+def _common_miss(along: Triple, body: Body, stance: Stance) -> float:
     """The least speed that three or four standing feet all seem to have, beyond their noise."""
     low, high, feet = math.inf, -math.inf, 0
     for leg in range(4):
         if stance.time[leg] > 0 and stance.creeping[leg] == 0:
-            miss = stance.miss[leg, axis] / stance.time[leg]
+            miss = dot(row(stance.miss, leg), along) / stance.time[leg]
             noise = _STILL_FOOT * body.pace + abs(stance.sinking[leg]) / stance.time[leg]
             low, high, feet = min(low, miss - noise), max(high, miss + noise), feet + 1
     return max(low, -high, 0.0) if feet >= 3 else 0.0
@@ -311,14 +321,14 @@ def _unopposed_miss(
     """
     stance, low, high, feet, opposed = estimate.stance, math.inf, -math.inf, 0, True
     usual = _USUAL_DISAGREEMENT * body.pace + _ZERO_DOUBT * norm(triple(kalman.velocity))
+    along = _along(axis, estimate)
     for leg in range(4):
         if stance.time[leg] > span / 4:
-            miss = stance.miss[leg, axis] / stance.time[leg]
-            noise = (
-                usual + (abs(stance.sinking[leg]) + abs(stance.sweep[leg, axis])) / stance.time[leg]
-            )
+            miss = dot(row(stance.miss, leg), along) / stance.time[leg]
+            moving = abs(stance.sinking[leg]) + abs(dot(row(stance.sweep, leg), along))
+            noise = usual + moving / stance.time[leg]
             low, high, feet = min(low, miss - noise), max(high, miss + noise), feet + 1
-            opposed &= miss * estimate.settled_force[leg, axis] > 0
+            opposed &= miss * dot(row(estimate.settled_force, leg), along) > 0
     miss = clip(0.0, low, high)
     if feet < 2 or (opposed and miss != 0):
         return 0.0
@@ -348,20 +358,19 @@ def _weigh_foot(
     gain = blend(time, _DISAGREEMENT_MEMORY * body.time_scale)
     for axis in range(3):
         clear_row(kalman)
-        kalman.row[VELOCITY + axis] = 1.0
-        kalman.row[SHEAR] = stance.shearing[leg, axis] / time
-        kalman.row[PIVOT] = stance.sweep[leg, axis] / time
+        along = _along(axis, estimate)
+        kalman.row[SHEAR] = dot(row(stance.shearing, leg), along) / time
+        kalman.row[PIVOT] = dot(row(stance.sweep, leg), along) / time
         kalman.row[CREEP] = stance.creeping[leg] / time * (axis == 2)
         kalman.row[ZEROS + 4 + leg] = -stance.skew[leg] / time * (axis == 2)
-        along = 1.0 * (axis == 0), 1.0 * (axis == 1), 1.0 * (axis == 2)
         for i, lever in enumerate(unrotate(reading.rotation, cross(along, row(legs.foot, leg)))):
-            kalman.row[GYRO_BIAS + i] = lever
+            kalman.row[VELOCITY + i], kalman.row[GYRO_BIAS + i] = along[i], lever
         miss, predicted = (
-            innovation(stance.miss[leg, axis] / time, kalman),
+            innovation(dot(row(stance.miss, leg), along) / time, kalman),
             predicted_variance(kalman),
         )
         variance = noise**2 + (vertical if axis == 2 else sideways) ** 2
-        variance += (FLEX_DOUBT * stance.flexing[leg, axis] / time) ** 2
+        variance += (FLEX_DOUBT * dot(row(stance.flexing, leg), along) / time) ** 2
         # Ground of any softness only sinks under a growing load and rises under a fading one, and a
         # foot only slips against the ground's force. What is left disagrees with the filter.
         if axis == 2:
@@ -372,7 +381,7 @@ def _weigh_foot(
             slack = noise + _CREEP_DOUBT * stance.creeping[leg] / time
             beyond = speed - clip(speed, min(giving, 0.0) - noise, max(giving, 0.0) + slack)
         else:
-            slipping = miss * estimate.settled_force[leg, axis] > 0
+            slipping = miss * dot(row(estimate.settled_force, leg), along) > 0
             beyond = (
                 0.0 if slipping else miss - clip(miss, -math.sqrt(variance), math.sqrt(variance))
             )

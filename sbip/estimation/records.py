@@ -239,7 +239,7 @@ class Estimate(Struct):
     landing_site: FootPoints
     since_landing: PerFoot
     stance: Stance
-    disagreement: Vector  # of the feet with the filter, lately
+    disagreement: Vector  # of the feet with the filter, lately: forward, left and up
     strayed: Vector  # how far the stepping feet have all seemed to go since they last agreed
 
 

@@ -196,14 +196,16 @@ def test_the_encoders_zeros_are_learned_as_far_as_they_lean_a_leg(offset, simula
     assert log["estimated_abduction_offsets"][-1] == pytest.approx(zeros[:, 0], abs=0.035)
 
 
-@pytest.mark.parametrize("seed", [1, 7, 9])
-def test_the_lean_of_one_diagonal_against_the_other_is_found_at_a_run_in_sand(seed):
+def test_the_lean_of_one_diagonal_against_the_other_is_found_at_a_run_in_sand():
     """Left in, it makes a limp. The feet's paths cannot show it, since they sink as they pass."""
-    log = walk(realistic(3.5, 2.5, ground={"material": "firm_sand"}).with_values({"seed": seed}))
-    zeros = (log["measured_joint_positions"][0] - log["q"][0, 7:])[GO2.leg_joints]
-    lean, diagonal = zeros[:, 1] + zeros[:, 2] / 2, np.array([1, -1, -1, 1]) / 4
-    assert abs(lean @ diagonal) > 0.03
-    assert log["estimated_hip_offsets"][-1] @ diagonal == pytest.approx(lean @ diagonal, abs=0.015)
+    diagonal, errors = np.array([1, -1, -1, 1]) / 4, []
+    for seed in (1, 7, 9, 10, 13, 25):
+        log = walk(realistic(3.5, 2.5, ground={"material": "firm_sand"}, seed=seed))
+        zeros = (log["measured_joint_positions"][0] - log["q"][0, 7:])[GO2.leg_joints]
+        lean = (zeros[:, 1] + zeros[:, 2] / 2) @ diagonal
+        errors.append(log["estimated_hip_offsets"][-1] @ diagonal - lean)
+        assert abs(lean) > 0.03 and abs(errors[-1]) < abs(lean) / 3
+    assert np.abs(errors).mean() < 0.01
 
 
 @pytest.mark.parametrize("name", ["go2", "anymal_c", "solo12"])
